@@ -79,6 +79,8 @@ pub struct Effort {
 struct StoredOptions {
     seed: u64,
     depth: usize,
+    #[serde(default)]
+    deepen: bool,
     confidence: f64,
     monotone: bool,
     repeatability: Repeatability,
@@ -120,6 +122,7 @@ impl Effort {
     pub fn amend(&self, settings: &mut Settings) {
         let options = &mut settings.options;
         options.depth = self.depth.unwrap_or(options.depth);
+        options.deepen &= self.depth.is_none();
         options.confidence = self.confidence.unwrap_or(options.confidence);
         options.max_runs = self.max_runs.or(options.max_runs);
         settings.jobs = self.jobs.unwrap_or(settings.jobs);

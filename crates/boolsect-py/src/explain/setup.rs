@@ -103,6 +103,7 @@ impl Setup {
             let options = Options {
                 seed,
                 depth: depth.unwrap_or(usual.depth),
+                deepen: depth.is_none(),
                 confidence: confidence.unwrap_or(usual.confidence),
                 monotone,
                 repeatability,

@@ -28,6 +28,8 @@ pub struct Options {
     pub seed: u64,
     /// Check for missed causes of up to this many settings. 3 by default.
     pub depth: usize,
+    /// Check one setting deeper, up to 4, once there are several causes. On by default.
+    pub deepen: bool,
     /// The chance that the checks hit a given error. 0.99 by default.
     pub confidence: f64,
     /// A promise that turning a switch on never cures the failure.
@@ -49,6 +51,7 @@ impl Default for Options {
         Options {
             seed: 0,
             depth: 3,
+            deepen: true,
             confidence: 0.99,
             monotone: false,
             repeatability: Repeatability::Unknown,

@@ -117,7 +117,11 @@ impl Checklist {
         let State { legal, options, promises, .. } = state;
         let rng = &mut Random::seed_from_u64(options.seed);
         let harder = options.depth + if promises.flaky() { 0 } else { EXTRA_DEPTH };
-        let depth = if answer.fails.terms.is_empty() { harder } else { options.depth };
+        let depth = match answer.fails.terms.len() {
+            0 => harder,
+            2.. if options.deepen && options.depth < 4 && !promises.flaky() => options.depth + 1,
+            _ => options.depth,
+        };
         let cures = if answer.fails == Dnf::constant(true) { harder } else { 2 };
 
         let named = answer.fails.lits().chain(answer.untestable.lits()).map(|lit| lit.var());
