@@ -12,7 +12,8 @@ use boolsect::protocol::Counterexamples;
 
 use crate::Exit;
 use crate::files::{self, cannot_write};
-use crate::terminal::{self, Interrupt, Meter};
+use crate::signals::Signals;
+use crate::terminal::{self, Meter};
 
 /// Learn a circuit or formula by queries, and compare their number with the bounds
 #[derive(clap::Args)]
@@ -78,7 +79,7 @@ fn pairs() -> String {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
-    let lesson = Lesson {
+    let mut lesson = Lesson {
         class: args.class,
         protocol: args.protocol,
         counterexamples: args.counterexamples,
@@ -86,23 +87,23 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         seed: args.seed,
         max_queries: args.max_queries,
         time_limit: Some(args.time_limit),
+        ..Lesson::default()
     };
     lesson.check()?;
     let target = args.target()?;
     args.check_outputs(&target)?;
     let mut trace = args.trace.as_deref().map(files::create).transpose()?.map(BufWriter::new);
 
-    let interrupt = Interrupt::catch()?;
+    lesson.cancel = Signals::catch()?.cancel;
     let mut meter = Meter::new(true);
     let report = lesson.run(&target, trace.as_mut().map(|out| out as _), |queries| {
         meter.show(|| format!("learning: {queries} queries so far"));
-        interrupt.flow()
     })?;
     drop(meter);
     trace.as_mut().map(Write::flush).transpose().context("cannot write the trace")?;
 
     terminal::print_result(&report, args.json)?;
-    if interrupt.flow().is_break() {
+    if lesson.cancel.is_cancelled() {
         return Ok(Exit::Interrupted);
     }
     if report.status != Status::Learned {

@@ -6,6 +6,7 @@ mod files;
 mod learn;
 mod measure;
 mod run;
+mod signals;
 mod stream;
 mod terminal;
 
@@ -48,6 +49,9 @@ pub fn main(args: impl IntoIterator<Item = OsString>) -> Exit {
         }
     };
     dispatch(cli.command).unwrap_or_else(|error| {
+        if run::is_cancelled(&error) {
+            return Exit::Interrupted;
+        }
         terminal::note(format_args!("error: {error:#}"));
         Exit::BadInput
     })

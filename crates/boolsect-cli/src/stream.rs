@@ -8,7 +8,8 @@ use anyhow::bail;
 use boolsect::format::{Layout, StreamFormat};
 use boolsect::stream::{Error, Options, Session, Source, Start};
 
-use crate::terminal::{self, Interrupt, Meter};
+use crate::signals::Signals;
+use crate::terminal::{self, Meter};
 use crate::{Exit, files};
 
 /// Learn from labelled rows as they come: predictions, and the rules behind them
@@ -106,12 +107,12 @@ pub fn run(mut args: Args) -> anyhow::Result<Exit> {
         args.predictions.as_deref().map(|path| create(path, &args)).transpose()?;
     let predicts_to_stdout = args.predictions.is_some_and(|path| path == Path::new(STANDARD));
 
-    let interrupt = Interrupt::catch()?;
+    let cancel = Signals::catch()?.cancel;
     // Predictions on the terminal show the progress themselves, and a spinner would garble them.
     let mut meter = Meter::new(!(predicts_to_stdout && io::stdout().is_terminal()));
     let mut rows = 0;
     let outcome =
-        session.run(sources, predictions.as_deref_mut().map(|out| out as _), |progress| {
+        session.run(sources, predictions.as_deref_mut().map(|out| out as _), &cancel, |progress| {
             // A silent pipe must not fill a log with one line.
             if progress.rows > rows {
                 meter.show(|| {
@@ -119,7 +120,6 @@ pub fn run(mut args: Args) -> anyhow::Result<Exit> {
                     progress.to_string()
                 });
             }
-            interrupt.flow()
         });
     drop(meter);
 

@@ -1,20 +1,14 @@
-//! What every command needs: printing that survives a closed pipe, Ctrl-C, reading files, times and sizes.
+//! What every command needs: printing that survives a closed pipe, reading files, times and sizes.
 
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Read, Write};
-use std::ops::ControlFlow;
 use std::path::Path;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use boolsect::format::{self, FormatError};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
-use signal_hook::consts::{SIGINT, SIGTERM};
-
-use crate::Exit;
 
 /// Writes bytes to stdout. A reader that has gone away, as `head` does, is no error.
 pub fn write(bytes: &[u8]) -> anyhow::Result<()> {
@@ -113,43 +107,6 @@ impl Meter {
                 Some(line) => line.set_message(message()),
                 None => note(message()),
             }
-        }
-    }
-}
-
-/// Whether Ctrl-C or SIGTERM has come.
-pub struct Interrupt(Arc<AtomicBool>);
-
-impl Interrupt {
-    /// From now on, those signals only set the flag.
-    pub fn catch() -> io::Result<Interrupt> {
-        let flag = Arc::new(AtomicBool::new(false));
-        for signal in [SIGINT, SIGTERM] {
-            signal_hook::flag::register(signal, flag.clone())?;
-        }
-        Ok(Interrupt(flag))
-    }
-
-    /// From now on they end the program again, for when there is nothing left to save.
-    pub fn release(self) -> io::Result<()> {
-        for signal in [SIGINT, SIGTERM] {
-            let (status, always) = (Exit::Interrupted as i32, Arc::new(AtomicBool::new(true)));
-            signal_hook::flag::register_conditional_shutdown(signal, status, always)?;
-        }
-        Ok(())
-    }
-
-    /// The flag itself.
-    pub fn flag(&self) -> &AtomicBool {
-        &self.0
-    }
-
-    /// The answer for a progress callback.
-    pub fn flow(&self) -> ControlFlow<()> {
-        if self.0.load(Ordering::Relaxed) {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
         }
     }
 }

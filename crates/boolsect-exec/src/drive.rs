@@ -2,15 +2,15 @@
 
 use std::collections::HashMap;
 use std::fs;
-use std::ops::ControlFlow;
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use boolsect::Cancelled;
 use boolsect::explain::{Progress, Step, Trial};
 use itertools::Itertools;
 
-use crate::workers::{Desk, Message, SharedDesk, Threads};
+use crate::workers::{Message, Recorder, SharedRecorder, Threads};
 use crate::{Error, Reply, Session, Update, Workers};
 
 /// How often the observer is called while nothing happens.
@@ -26,13 +26,15 @@ const COURTESY_LIMIT: Duration = Duration::from_secs(5);
 const RUNS_TO_BE_BROKEN: usize = 4;
 
 impl Session {
-    /// Runs the command until the search is over, or until `observe` breaks, which ends the runs
-    /// that are going. `observe` is called after each run, and many times a second in between.
-    pub fn drive(
-        &mut self,
-        observe: impl FnMut(Update) -> ControlFlow<()>,
-    ) -> Result<ControlFlow<()>, Error> {
-        self.drive_on(&mut Threads::new(self.settings.jobs, self.folder()?.scratch()), observe)
+    /// Runs the command until the search is over, or else until the session is cancelled, which
+    /// ends the runs that are going and gives [`Error::Cancelled`].
+    ///
+    /// `observe` is called after each run, and many times a second in between.
+    pub fn drive(&mut self, observe: impl FnMut(Update)) -> Result<(), Error> {
+        self.drive_on(
+            &mut Threads::new(self.settings.jobs, self.folder()?.scratch(), &self.cancel),
+            observe,
+        )
     }
 
     /// [`Session::drive`], with each run made by `workers`. Whatever stops it, the finished runs
@@ -40,11 +42,14 @@ impl Session {
     pub fn drive_on(
         &mut self,
         workers: &mut dyn Workers,
-        mut observe: impl FnMut(Update) -> ControlFlow<()>,
-    ) -> Result<ControlFlow<()>, Error> {
+        mut observe: impl FnMut(Update),
+    ) -> Result<(), Error> {
         let (outbox, inbox) = mpsc::channel();
         let mut driver = Driver {
-            desk: Arc::new(Mutex::new(Some(Desk { journal: self.journal.clone(), outbox }))),
+            recorder: Arc::new(Mutex::new(Some(Recorder {
+                journal: self.journal.clone(),
+                outbox,
+            }))),
             progress: self.progress()?,
             shown: self.records().len(),
             session: self,
@@ -57,15 +62,18 @@ impl Session {
         };
         let result = driver.search();
         let stopped = driver.stop();
-        result.and_then(|flow| stopped.map(|()| flow))
+        match result {
+            Err(Error::Cancelled) => stopped.and(result),
+            _ => result.and(stopped),
+        }
     }
 }
 
 struct Driver<'a> {
     session: &'a mut Session,
     workers: &'a mut dyn Workers,
-    observe: &'a mut dyn FnMut(Update) -> ControlFlow<()>,
-    desk: SharedDesk,
+    observe: &'a mut dyn FnMut(Update),
+    recorder: SharedRecorder,
     inbox: Receiver<Message>,
     /// How many runs to keep going.
     size: usize,
@@ -80,25 +88,20 @@ struct Driver<'a> {
 }
 
 impl Driver<'_> {
-    fn search(&mut self) -> Result<ControlFlow<()>, Error> {
+    fn search(&mut self) -> Result<(), Error> {
         loop {
             if self.running.is_empty() && self.in_doubt() {
                 self.settle()?;
             }
             // All are chosen before any starts, so that runs of equal length also end together.
-            let Some(trials) = self.choose()? else { return Ok(ControlFlow::Break(())) };
+            let trials = self.choose()?;
             self.progress = self.session.progress()?;
-            let flow = self.show(self.session.records().len());
+            self.show(self.session.records().len())?;
             if self.running.is_empty() {
-                return Ok(ControlFlow::Continue(()));
-            }
-            if flow.is_break() {
-                return Ok(flow);
+                return Ok(());
             }
             trials.iter().try_for_each(|trial| self.launch(trial))?;
-            if self.collect()?.is_break() {
-                return Ok(ControlFlow::Break(()));
-            }
+            self.collect()?;
         }
     }
 
@@ -108,17 +111,18 @@ impl Driver<'_> {
         self.stale || history.records().len() >= RUNS_TO_BE_BROKEN && history.broken().is_some()
     }
 
-    /// Tells the observer of the finished runs up to the first `count`.
-    fn show(&mut self, count: usize) -> ControlFlow<()> {
+    /// Tells the observer of the finished runs up to the first `count`, and looks at the token.
+    fn show(&mut self, count: usize) -> Result<(), Cancelled> {
         let rounds = self.progress.runs_left.div_ceil(self.size);
         let time_left = self.typical_time().map(|typical| typical.saturating_mul(rounds as u32));
         let finished = &self.session.records()[std::mem::replace(&mut self.shown, count)..count];
         let (progress, running) = (&self.progress, self.running.len());
-        (self.observe)(Update { progress, finished, running, time_left })
+        (self.observe)(Update { progress, finished, running, time_left });
+        self.session.cancel.check()
     }
 
-    /// A trial for each idle worker, or `None` if the observer breaks meanwhile.
-    fn choose(&mut self) -> Result<Option<Vec<Trial>>, Error> {
+    /// A trial for each idle worker.
+    fn choose(&mut self) -> Result<Vec<Trial>, Error> {
         self.size = self.workers.size()?.max(1);
         let in_doubt = self.in_doubt();
         let mut trials = Vec::new();
@@ -129,25 +133,26 @@ impl Driver<'_> {
             let given = self.session.settings.options.failing.contains(&trial.configuration);
             self.running.insert(trial.number, (Instant::now(), given));
             trials.push(trial);
-            if self.show(self.shown).is_break() {
-                return Ok(None);
-            }
+            self.show(self.shown)?;
         }
-        Ok(Some(trials))
+        Ok(trials)
     }
 
     fn launch(&mut self, trial: &Trial) -> Result<(), Error> {
         let (session, x) = (&mut *self.session, &trial.configuration);
         let job = session.settings.command.as_ref().map(|command| command.job(session.space(), x));
         session.note_start(trial)?;
-        let reply =
-            Reply { run: trial.number, began: Instant::now(), desk: Some(self.desk.clone()) };
+        let reply = Reply {
+            run: trial.number,
+            began: Instant::now(),
+            recorder: Some(self.recorder.clone()),
+        };
         self.running.entry(reply.run).and_modify(|(began, _)| *began = reply.began);
         self.workers.start(x, job, reply)
     }
 
     /// Waits for one run to end, and then briefly for any that are about to; or for more workers.
-    fn collect(&mut self) -> Result<ControlFlow<()>, Error> {
+    fn collect(&mut self) -> Result<(), Error> {
         let mut deadline: Option<Instant> = None;
         loop {
             let left = deadline.map_or(TICK, |at| at.saturating_duration_since(Instant::now()));
@@ -157,10 +162,9 @@ impl Driver<'_> {
                     deadline = Some(Instant::now() + self.courtesy());
                 }
                 Err(_) if left.is_zero() || self.workers.size()? > self.size => {
-                    return Ok(ControlFlow::Continue(()));
+                    return Ok(());
                 }
-                Err(_) if self.show(self.shown).is_break() => return Ok(ControlFlow::Break(())),
-                Err(_) => {}
+                Err(_) => self.show(self.shown)?,
             }
         }
     }
@@ -197,7 +201,7 @@ impl Driver<'_> {
     /// Ends the runs that are going. One that finishes meanwhile still counts.
     fn stop(&mut self) -> Result<(), Error> {
         self.workers.stop();
-        self.desk.lock().unwrap_or_else(PoisonError::into_inner).take();
+        self.recorder.lock().unwrap_or_else(PoisonError::into_inner).take();
         // Workers that are told to stop may well drop their replies.
         let late =
             self.inbox.try_iter().filter(|(_, end)| !matches!(end, Err(Error::Abandoned(_))));

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use boolsect::explain;
+use boolsect::{Cancelled, explain};
 
 /// Bad settings, a command that cannot run, or a journal that cannot be kept.
 #[derive(Debug, thiserror::Error)]
@@ -12,6 +12,8 @@ use boolsect::explain;
 pub enum Error {
     #[error(transparent)]
     Search(#[from] explain::Error),
+    #[error("{Cancelled}")]
+    Cancelled,
     #[error("there is no command to run: put it after `--`, or judge each run with --by-hand")]
     NoCommand,
     #[error(
@@ -85,6 +87,12 @@ pub enum Error {
     InMemory,
     #[error(transparent)]
     Worker(Box<dyn std::error::Error + Send + Sync>),
+}
+
+impl From<Cancelled> for Error {
+    fn from(_: Cancelled) -> Error {
+        Error::Cancelled
+    }
 }
 
 /// For `map_err`: names the file that an operation failed on.

@@ -4,10 +4,10 @@ use std::borrow::Cow;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 use std::{env, fs};
 
+use boolsect::Cancel;
 use boolsect::explain::Space;
 use boolsect::logic::Assignment;
 use itertools::Itertools;
@@ -73,8 +73,8 @@ impl BlackBox {
 
 impl Job {
     /// Runs the command and leaves none of its process group behind. `{file}` and `{dir}` are made
-    /// under `scratch`, and removed. Setting `stop` cuts the run short, which gives `None`.
-    pub fn run(&self, scratch: &Path, stop: &AtomicBool) -> Result<Option<Finished>, Error> {
+    /// under `scratch`, and removed. `cancel` cuts the run short, which gives `None`.
+    pub fn run(&self, scratch: &Path, cancel: &Cancel) -> Result<Option<Finished>, Error> {
         let BlackBox { template, directory, timeout, failure } = &self.black_box;
         let scratch = std::path::absolute(scratch).map_err(at(scratch))?;
         let own =
@@ -104,7 +104,7 @@ impl Job {
         let mut capture =
             Capture::new(failure.pattern.as_deref().map(capture::compile).transpose()?);
         let began = Instant::now();
-        let ending = unix::run(command, *timeout, stop, &mut |bytes| capture.push(bytes))?;
+        let ending = unix::run(command, *timeout, cancel, &mut |bytes| capture.push(bytes))?;
         let seconds = began.elapsed().as_millis() as f32 / 1000.0;
         let (output, matched) = capture.finish();
         Ok(ending.map(|ending| Finished {

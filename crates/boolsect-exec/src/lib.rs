@@ -5,8 +5,7 @@
 //! runs are made on this machine, or by any [`Workers`].
 //!
 //! ```
-//! use std::ops::ControlFlow;
-//!
+//! use boolsect::Cancel;
 //! use boolsect::explain::Space;
 //! use boolsect_exec::{BlackBox, Session, Settings, Setup, Template};
 //!
@@ -23,8 +22,8 @@
 //!     settings: Settings { options: Default::default(), jobs: 2, by_hand: false, command: Some(command) },
 //! };
 //! let journal = tempfile::tempdir()?;
-//! let mut session = Session::create(setup, Some(journal.path()))?;
-//! assert!(session.drive(|_| ControlFlow::Continue(()))?.is_continue());
+//! let mut session = Session::create(setup, Some(journal.path()), &Cancel::new())?;
+//! session.drive(|_update| {})?;
 //! assert_eq!(session.summary().report.fails_when.to_string(), "a & c");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```

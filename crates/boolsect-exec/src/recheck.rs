@@ -1,7 +1,6 @@
 //! After a fix: runs each cause again, and says which are gone.
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicBool;
 use std::{fmt, fs};
 
 use boolsect::explain::{Cause, Outcome, Run};
@@ -51,11 +50,11 @@ pub enum Fate {
 }
 
 impl Session {
-    /// Runs each cause with `command`, until `stop` is set. The journal is not changed.
-    pub fn recheck(&mut self, command: &BlackBox, stop: &AtomicBool) -> Result<Recheck, Error> {
+    /// Runs each cause with `command`, until the session is cancelled. The journal is not changed.
+    pub fn recheck(&mut self, command: &BlackBox) -> Result<Recheck, Error> {
         command.validate(self.space())?;
         self.recheck_with(|session, x, log| {
-            let finished = session.execute(command, x, log, stop)?;
+            let finished = session.execute(command, x, log)?;
             Ok(finished.map(|finished| session.history.judge(&finished.observation)))
         })
     }
@@ -105,12 +104,11 @@ impl Session {
         command: &BlackBox,
         x: &Assignment,
         log: &Path,
-        stop: &AtomicBool,
     ) -> Result<Option<Finished>, Error> {
         for folder in [self.folder()?.runs(), self.folder()?.scratch()] {
             fs::create_dir_all(&folder).map_err(at(&folder))?;
         }
-        let finished = command.job(self.space(), x).run(&self.folder()?.scratch(), stop)?;
+        let finished = command.job(self.space(), x).run(&self.folder()?.scratch(), &self.cancel)?;
         finished
             .iter()
             .try_for_each(|finished| fs::write(log, &finished.output))

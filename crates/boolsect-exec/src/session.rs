@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use boolsect::Cancel;
 use boolsect::explain::{Outcome, Progress, Report, Run, Search, Space, Step, Trial};
 use boolsect::logic::Assignment;
 
@@ -13,11 +14,15 @@ use crate::{Error, Folder, Observation, Record, Settings, Setup};
 ///
 /// [`Session::drive`] runs a command to the end. To own the loop, use [`Session::ask`] and
 /// [`Session::tell`]; for a person, [`Session::question`] and [`Session::answer`].
+///
+/// The token that a session is made with ends its runs and stops it from choosing more. The answer
+/// so far can still be read, and [`Session::renew`] lets it go on.
 pub struct Session {
     pub(crate) search: Search,
     pub(crate) settings: Settings,
     pub(crate) history: History,
     pub(crate) journal: Journal,
+    pub(crate) cancel: Cancel,
     pub(crate) started: usize,
     pub(crate) stages: Vec<Stage>,
     /// The answer in the journal, and the number of runs that it is about.
@@ -28,37 +33,46 @@ pub struct Session {
 
 impl Session {
     /// Starts a search, with its journal in the folder `place` or else under `.boolsect`.
-    pub fn create(setup: Setup, place: Option<&Path>) -> Result<Session, Error> {
+    pub fn create(setup: Setup, place: Option<&Path>, cancel: &Cancel) -> Result<Session, Error> {
         let Setup { space, constraints, settings } = setup;
         let search = settings.search(constraints.apply(space)?)?;
         let folder = Folder::create(place)?;
         folder.prepare()?;
         let writer = Writer::create(&folder, search.space(), &constraints, &settings)?;
-        Session::assemble(search, settings, Journal::open(folder, writer), Contents::default())
+        Session::assemble(
+            search,
+            settings,
+            Journal::open(folder, writer),
+            Contents::default(),
+            cancel,
+        )
     }
 
     /// Starts a search that keeps no journal, and so none of a command's output.
-    pub fn in_memory(Setup { space, constraints, settings }: Setup) -> Result<Session, Error> {
+    pub fn in_memory(
+        Setup { space, constraints, settings }: Setup,
+        cancel: &Cancel,
+    ) -> Result<Session, Error> {
         let search = settings.search(constraints.apply(space)?)?;
-        Session::assemble(search, settings, Journal::None, Contents::default())
+        Session::assemble(search, settings, Journal::None, Contents::default(), cancel)
     }
 
     /// Reads a search as it stands, even while it is at work. Nothing more can be run in it.
-    pub fn open(folder: Folder) -> Result<Session, Error> {
+    pub fn open(folder: Folder, cancel: &Cancel) -> Result<Session, Error> {
         let (space, settings, contents) = journal::read(&folder)?;
         // Even the journal of a command that would be refused can be read.
         let search = Search::new(space, settings.options.clone())?;
-        Session::assemble(search, settings, Journal::Closed(folder), contents)
+        Session::assemble(search, settings, Journal::Closed(folder), contents, cancel)
     }
 
     /// Opens a search to go on with it.
-    pub fn resume(folder: Folder) -> Result<Session, Error> {
+    pub fn resume(folder: Folder, cancel: &Cancel) -> Result<Session, Error> {
         let mut writer = Writer::open(&folder)?;
         let (space, settings, contents) = journal::read(&folder)?;
         let search = settings.search(space)?;
         writer.mend(contents.length, contents.line_ended)?;
         folder.prepare()?;
-        Session::assemble(search, settings, Journal::open(folder, writer), contents)
+        Session::assemble(search, settings, Journal::open(folder, writer), contents, cancel)
     }
 
     fn assemble(
@@ -66,12 +80,14 @@ impl Session {
         settings: Settings,
         journal: Journal,
         contents: Contents,
+        cancel: &Cancel,
     ) -> Result<Session, Error> {
         let mut session = Session {
             search,
             settings,
             history: History::default(),
             journal,
+            cancel: cancel.clone(),
             started: contents.started,
             stages: contents.stages,
             stored: contents.answer.map(|answer| (answer, contents.finished.len())),
@@ -95,6 +111,15 @@ impl Session {
         (self.search, self.settings) = (search, settings);
         self.pending.iter_mut().for_each(|(_, asked)| *asked = false);
         self.recall(runs)?;
+        self.suggest_stored();
+        Ok(())
+    }
+
+    /// Gives a session that was cancelled a new token, and gives up its outstanding trials.
+    pub fn renew(&mut self, cancel: &Cancel) -> Result<(), Error> {
+        self.cancel = cancel.clone();
+        self.pending.iter_mut().for_each(|(_, asked)| *asked = false);
+        self.restart(self.finished())?;
         self.suggest_stored();
         Ok(())
     }
@@ -154,8 +179,12 @@ impl Session {
     /// As [`Search::ask`].
     pub fn ask(&mut self) -> Result<Step, Error> {
         let step = self.search.ask();
-        if let Step::Run(trial) = &step {
-            self.note_start(trial).or_else(|error| self.cancel(trial.number).and(Err(error)))?;
+        match &step {
+            Step::Run(trial) => {
+                self.note_start(trial).or_else(|error| self.cancel(trial.number).and(Err(error)))?
+            }
+            // An engine that is cancelled gives no trial, though the search is not over.
+            Step::Wait | Step::Done => self.cancel.check()?,
         }
         Ok(step)
     }

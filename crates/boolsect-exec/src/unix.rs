@@ -7,10 +7,10 @@ use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::LazyLock;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
+use boolsect::Cancel;
 use regex::bytes::Regex;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{Errno, retry_on_intr};
@@ -24,7 +24,7 @@ const GRACE: Duration = Duration::from_secs(2);
 /// How long a child that outlives the command, such as `tee`, may go on writing.
 const LINGER: Duration = Duration::from_millis(250);
 
-/// How often the stop flag is looked at. Output and the command's end are seen at once.
+/// How often the token is looked at. Output and the command's end are seen at once.
 const GLANCE: Duration = Duration::from_millis(20);
 
 /// Leads each run's process group, and kills it if its stdin closes. That happens however this
@@ -39,11 +39,11 @@ pub(crate) fn signal_name(signal: i32) -> String {
 }
 
 /// Runs `command` with no input and hands its stdout and stderr to `output`. When this returns, its
-/// process group is dead. `None` means that `stop` cut the run short.
+/// process group is dead. `None` means that `cancel` cut the run short.
 pub(crate) fn run(
     command: Command,
     timeout: Option<Duration>,
-    stop: &AtomicBool,
+    cancel: &Cancel,
     output: &mut dyn FnMut(&[u8]),
 ) -> Result<Option<Ending>, Error> {
     let (pipe, writer) = io::pipe().map_err(Error::Watch)?;
@@ -52,7 +52,7 @@ pub(crate) fn run(
     let mut child = group.spawn(command, writer)?;
     let id = Pid::from_child(&child);
     let began = Instant::now();
-    let stopped = || stop.load(Ordering::Relaxed);
+    let stopped = || cancel.is_cancelled();
 
     let watched = thread::scope(|scope| {
         let waiter = thread::Builder::new().spawn_scoped(scope, move || {

@@ -2,12 +2,12 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::Sender;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Instant;
 
+use boolsect::Cancel;
 use boolsect::explain::Outcome;
 use boolsect::logic::Assignment;
 
@@ -34,15 +34,15 @@ pub struct Reply {
     pub(crate) run: usize,
     pub(crate) began: Instant,
     /// `None` once it has been used.
-    pub(crate) desk: Option<SharedDesk>,
+    pub(crate) recorder: Option<SharedRecorder>,
 }
 
 /// `None` once the search has stopped. It may then give a run's number to another configuration,
 /// so a late reply must reach neither the journal nor the engine.
-pub(crate) type SharedDesk = Arc<Mutex<Option<Desk>>>;
+pub(crate) type SharedRecorder = Arc<Mutex<Option<Recorder>>>;
 
-/// Where replies arrive. They go to the journal at once, to be safe while the engine thinks.
-pub(crate) struct Desk {
+/// Writes each reply to the journal at once, to be safe while the engine thinks, and passes it on.
+pub(crate) struct Recorder {
     pub journal: Journal,
     pub outbox: Sender<Message>,
 }
@@ -63,10 +63,10 @@ impl Reply {
     }
 
     fn deliver(&mut self, result: Result<Option<Finished>, Error>) {
-        let Some(desk) = self.desk.take() else { return };
+        let Some(recorder) = self.recorder.take() else { return };
         // Sending under the lock keeps the journal in the order in which the engine is told.
-        let desk = desk.lock().unwrap_or_else(PoisonError::into_inner);
-        let Some(Desk { journal, outbox }) = &*desk else { return };
+        let recorder = recorder.lock().unwrap_or_else(PoisonError::into_inner);
+        let Some(Recorder { journal, outbox }) = &*recorder else { return };
         let keep = |Finished { observation, output }| {
             journal.append(&Entry::End { run: self.run, observation: observation.clone() })?;
             if let Some(folder) = journal.folder().filter(|_| !observation.ending.is_said()) {
@@ -89,13 +89,14 @@ impl Drop for Reply {
 pub(crate) struct Threads {
     size: usize,
     scratch: PathBuf,
-    stop: Arc<AtomicBool>,
+    cancel: Cancel,
     threads: Vec<JoinHandle<()>>,
 }
 
 impl Threads {
-    pub fn new(size: usize, scratch: PathBuf) -> Threads {
-        Threads { size, scratch, stop: Arc::default(), threads: Vec::new() }
+    /// The runs end as soon as `cancel` is cancelled, even while the engine is thinking.
+    pub fn new(size: usize, scratch: PathBuf, cancel: &Cancel) -> Threads {
+        Threads { size, scratch, cancel: cancel.or(&Cancel::new()), threads: Vec::new() }
     }
 }
 
@@ -105,16 +106,16 @@ impl Workers for Threads {
     }
 
     fn start(&mut self, _: &Assignment, job: Option<Job>, reply: Reply) -> Result<(), Error> {
-        let (job, scratch, stop) =
-            (job.ok_or(Error::NoCommand)?, self.scratch.clone(), self.stop.clone());
-        let thread = thread::Builder::new().spawn(move || reply.send(job.run(&scratch, &stop)));
+        let (job, scratch, cancel) =
+            (job.ok_or(Error::NoCommand)?, self.scratch.clone(), self.cancel.clone());
+        let thread = thread::Builder::new().spawn(move || reply.send(job.run(&scratch, &cancel)));
         self.threads.retain(|thread| !thread.is_finished());
         self.threads.push(thread.map_err(Error::Watch)?);
         Ok(())
     }
 
     fn stop(&mut self) {
-        self.stop.store(true, Ordering::Relaxed);
+        self.cancel.cancel();
         self.threads.drain(..).for_each(|thread| drop(thread.join()));
     }
 }

@@ -1,7 +1,6 @@
 //! A search on workers that lose their replies.
 
-use std::ops::ControlFlow;
-
+use boolsect::Cancel;
 use boolsect::explain::Space;
 use boolsect::logic::Assignment;
 use boolsect_exec::{Error, Job, Reply, Session, Settings, Setup, Workers};
@@ -27,14 +26,17 @@ impl Workers for Silent {
     }
 }
 
-/// Drives a search, and breaks it off after a few idle ticks.
-fn drive(keeps: bool) -> Result<ControlFlow<()>, Error> {
+/// Drives a search, and cancels it after a few idle ticks.
+fn drive(keeps: bool) -> Result<(), Error> {
     let settings = Settings { options: Default::default(), jobs: 2, by_hand: true, command: None };
     let setup = Setup { space: Space::new(["a", "b"])?, constraints: Default::default(), settings };
     let (mut workers, mut updates) = (Silent { keeps, replies: Vec::new() }, 0);
-    Session::in_memory(setup)?.drive_on(&mut workers, |_| {
+    let cancel = Cancel::new();
+    Session::in_memory(setup, &cancel)?.drive_on(&mut workers, |_| {
         updates += 1;
-        if updates < 8 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        if updates == 8 {
+            cancel.cancel();
+        }
     })
 }
 
@@ -45,5 +47,5 @@ fn a_dropped_reply_stops_the_search() {
 
 #[test]
 fn a_reply_that_is_dropped_on_stopping_is_no_error() {
-    assert!(matches!(drive(true), Ok(ControlFlow::Break(()))));
+    assert!(matches!(drive(true), Err(Error::Cancelled)));
 }

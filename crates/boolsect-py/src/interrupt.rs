@@ -1,65 +1,67 @@
 //! Ctrl-C while the GIL is released.
 
-use std::ops::ControlFlow;
-use std::panic::resume_unwind;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread;
+use std::cell::Cell;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use boolsect::Cancel;
 use pyo3::prelude::*;
 
 /// How often signals are looked for. Taking the GIL from a busy thread takes 5 ms.
 const PERIOD: Duration = Duration::from_millis(100);
 
-/// Turns exceptions, from signal handlers or from callbacks, into the library's way to stop.
+thread_local! {
+    /// When this thread is next to look for signals. Threads that Python did not call never do.
+    static DUE: Cell<Option<Instant>> = const { Cell::new(None) };
+}
+
+/// Turns an exception, from a signal handler or from a callback, into a cancelled token.
+#[derive(Clone)]
 pub struct Interrupt {
-    due: Instant,
-    raised: Option<PyErr>,
+    pub cancel: Cancel,
+    raised: Arc<Mutex<Option<PyErr>>>,
 }
 
 impl Interrupt {
     pub fn new() -> Interrupt {
-        Interrupt { due: Instant::now() + PERIOD, raised: None }
+        Interrupt::or_when(|_| Ok(false))
     }
 
-    /// Whether to go on. It is cheap enough to call at any rate.
-    pub fn flow(&mut self) -> ControlFlow<()> {
-        if self.raised.is_none() && Instant::now() >= self.due {
-            self.raised = Python::attach(|py| py.check_signals()).err();
-            self.due = Instant::now() + PERIOD;
-        }
-        if self.raised.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    /// Its token is also cancelled once `unwanted` says so, which is asked with the GIL.
+    pub fn or_when(
+        unwanted: impl Fn(Python) -> PyResult<bool> + Send + Sync + 'static,
+    ) -> Interrupt {
+        let raised = Arc::new(Mutex::new(None));
+        let kept = raised.clone();
+        let cancel = Cancel::when(move || {
+            if DUE.get().is_none_or(|due| Instant::now() < due) {
+                return false;
+            }
+            let asked = Python::attach(|py| py.check_signals().and_then(|()| unwanted(py)));
+            DUE.set(Some(Instant::now() + PERIOD));
+            asked.map_err(|exception| keep(&kept, exception)).unwrap_or(true)
+        });
+        Interrupt { cancel, raised }
     }
 
-    /// Calls into Python. After an exception, `flow` breaks and nothing more is called.
-    pub fn call<T>(&mut self, call: impl FnOnce(Python) -> PyResult<T>) -> Option<T> {
-        if self.raised.is_some() {
-            return None;
-        }
-        Python::attach(call).map_err(|raised| self.raised = Some(raised)).ok()
+    /// Does `work` on this thread, where looking at the token runs Python's signal handlers. If an
+    /// exception cancelled it, that is raised.
+    pub fn during<T>(&self, work: impl FnOnce() -> T) -> PyResult<T> {
+        let outer = DUE.replace(Some(Instant::now() + PERIOD));
+        let result = work();
+        DUE.set(outer);
+        let raised = self.raised.lock().unwrap_or_else(PoisonError::into_inner).take();
+        raised.map_or(Ok(result), Err)
     }
 
-    /// Raises the exception that stopped the work, if one did.
-    pub fn finish(self) -> PyResult<()> {
-        self.raised.map_or(Ok(()), Err)
+    /// Calls into Python. An exception cancels the token, and then nothing more is called.
+    pub fn call<T>(&self, call: impl FnOnce(Python) -> PyResult<T>) -> Option<T> {
+        self.cancel.check().ok()?;
+        let result = Python::attach(call).inspect_err(|_| self.cancel.cancel());
+        result.map_err(|exception| keep(&self.raised, exception)).ok()
     }
 }
 
-/// Does `work` that ends when `stop` is set. It gets a thread of its own, as only Python's main
-/// thread sees signals.
-pub fn interruptible<T: Send>(stop: &AtomicBool, work: impl FnOnce() -> T + Send) -> PyResult<T> {
-    let (alive, done) = mpsc::channel::<()>();
-    thread::scope(|scope| {
-        let worker = scope.spawn(move || {
-            let _dropped_on_return = alive;
-            work()
-        });
-        let mut interrupt = Interrupt::new();
-        while done.recv_timeout(PERIOD) == Err(RecvTimeoutError::Timeout) {
-            stop.fetch_or(interrupt.flow().is_break(), Ordering::Relaxed);
-        }
-        let result = worker.join().unwrap_or_else(|panic| resume_unwind(panic));
-        interrupt.finish().map(|()| result)
-    })
+fn keep(raised: &Mutex<Option<PyErr>>, exception: PyErr) {
+    *raised.lock().unwrap_or_else(PoisonError::into_inner) = Some(exception);
 }

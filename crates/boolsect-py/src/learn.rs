@@ -1,6 +1,5 @@
 //! Learning by queries, from a circuit, a function or a teacher written in Python.
 
-use std::cell::RefCell;
 use std::io::Write;
 use std::sync::Arc;
 
@@ -44,6 +43,7 @@ impl Lesson {
             seed,
             max_queries,
             time_limit: Some(duration("time_limit", time_limit)?),
+            ..Default::default()
         };
         lesson.check().map_err(error)?;
         Ok(Lesson { lesson, trace })
@@ -64,45 +64,48 @@ impl Lesson {
     /// Learns `f`, which takes [`flags`]. The library answers the other queries from it.
     fn function(&self, py: Python, f: Py<PyAny>, names: Vec<String>) -> PyResult<Learned> {
         let (vars, names) = (names.len(), Names(names.into_iter().enumerate().collect()));
-        self.hold(py, |trace, interrupt| {
+        self.hold(py, |lesson, trace, interrupt| {
             // After an exception the value is made up, but the report is then thrown away.
             let f = Closure(|x: &Assignment| {
                 let call = |py: Python| f.bind(py).call1((flags(x),))?.extract();
-                interrupt.borrow_mut().call(call).unwrap_or(false)
+                interrupt.call(call).unwrap_or(false)
             });
-            self.lesson.run_on_formula(vars, &f, &names, trace, |_| interrupt.borrow_mut().flow())
+            lesson.run_on_formula(vars, &f, &names, trace, |_| {})
         })
     }
 
     /// Learns from the adapter in `_teacher.py`.
     fn teacher(&self, py: Python, adapter: Py<PyAny>, names: Vec<String>) -> PyResult<Learned> {
         let (vars, names) = (names.len(), Names(names.into_iter().enumerate().collect()));
-        self.hold(py, |trace, interrupt| {
+        self.hold(py, |lesson, trace, interrupt| {
             let mut teacher = PythonTeacher { adapter, vars, names: Arc::new(names), interrupt };
             let names = teacher.names.clone();
-            self.lesson.run_on(&mut teacher, &names, trace, |_| interrupt.borrow_mut().flow())
+            lesson.run_on(&mut teacher, &names, trace, |_| {})
         })
     }
 }
 
 impl Lesson {
     fn target(&self, py: Python, target: Target) -> PyResult<Learned> {
-        self.hold(py, |trace, interrupt| {
-            self.lesson.run(&target, trace, |_| interrupt.borrow_mut().flow())
-        })
+        self.hold(py, |lesson, trace, _| lesson.run(&target, trace, |_| {}))
     }
 
     fn hold(
         &self,
         py: Python,
-        run: impl FnOnce(Option<&mut dyn Write>, &RefCell<Interrupt>) -> Result<Report, lesson::Error>
+        run: impl FnOnce(
+            &lesson::Lesson,
+            Option<&mut dyn Write>,
+            &Interrupt,
+        ) -> Result<Report, lesson::Error>
         + Send,
     ) -> PyResult<Learned> {
         let mut trace = Vec::new();
         let report = py.detach(|| {
-            let interrupt = RefCell::new(Interrupt::new());
-            let report = run(self.trace.then_some(&mut trace), &interrupt);
-            interrupt.into_inner().finish().and(report.map_err(error))
+            let interrupt = Interrupt::new();
+            let lesson = lesson::Lesson { cancel: interrupt.cancel.clone(), ..self.lesson };
+            let trace = self.trace.then_some(&mut trace as _);
+            interrupt.during(|| run(&lesson, trace, &interrupt))?.map_err(error)
         })?;
         Ok((printed(py, &report)?, trace))
     }
@@ -112,7 +115,7 @@ struct PythonTeacher<'a> {
     adapter: Py<PyAny>,
     vars: usize,
     names: Arc<Names>,
-    interrupt: &'a RefCell<Interrupt>,
+    interrupt: &'a Interrupt,
 }
 
 impl Teacher for PythonTeacher<'_> {
@@ -121,7 +124,7 @@ impl Teacher for PythonTeacher<'_> {
     }
 
     fn ask(&mut self, query: Query) -> Result<Answer, Stop> {
-        let answer = self.interrupt.borrow_mut().call(|py| self.put(py, query));
+        let answer = self.interrupt.call(|py| self.put(py, query));
         answer.ok_or(Stop::Interrupted)?.ok_or(Stop::Unsupported(query.kind()))
     }
 }

@@ -16,10 +16,9 @@ impl Limits {
     fn spend<T: Send>(self, py: Python, work: impl FnOnce(&mut Budget) -> T + Send) -> PyResult<T> {
         let time = duration("time_limit", self.0)?;
         py.detach(|| {
-            let mut interrupt = Interrupt::new();
+            let interrupt = Interrupt::new();
             let budget = Budget::default().time(time).memory(self.1);
-            let result = work(&mut budget.watch(|_| interrupt.flow()));
-            interrupt.finish().map(|()| result)
+            interrupt.during(|| work(&mut budget.cancelled_by(&interrupt.cancel)))
         })
     }
 }

@@ -115,11 +115,11 @@ impl Stream {
     fn file(&mut self, py: Python, path: PathBuf, keep: bool) -> PyResult<Vec<bool>> {
         let session = self.session();
         py.detach(|| {
-            let (mut interrupt, mut lines) = (Interrupt::new(), Vec::new());
+            let (interrupt, mut lines) = (Interrupt::new(), Vec::new());
             let sources = vec![Source::file(path).map_err(raised)?];
             let out = keep.then_some(&mut lines as _);
-            let outcome = session.run(sources, out, |_| interrupt.flow());
-            interrupt.finish().and(outcome.map_err(raised))?;
+            let run = || session.run(sources, out, &interrupt.cancel, |_| {});
+            interrupt.during(run)?.map_err(raised)?;
             Ok(lines.iter().step_by(2).map(|&digit| digit == b'1').collect())
         })
     }

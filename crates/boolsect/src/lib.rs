@@ -1,6 +1,7 @@
 //! `git bisect` for Boolean formulas, on top of a library for exact learning by queries.
 //!
-//! The library starts no process, prints nothing, and takes its random seeds from the caller.
+//! The library starts no process, prints nothing, and takes its random seeds from the caller. Work
+//! that may take long can be stopped with a [`Cancel`].
 //!
 //! # When does it fail?
 //!
@@ -58,6 +59,7 @@
 //! These pages cite two papers. BCG is by Balcázar, Castro and Guijarro, on the dimensions of exact
 //! learning. BHL is by Blum, Hellerstein and Littlestone, on learning among irrelevant attributes.
 
+mod cancel;
 pub mod explain;
 pub mod fit;
 pub mod format;
@@ -69,6 +71,8 @@ pub mod protocol;
 pub mod reduce;
 pub mod stream;
 mod words;
+
+pub use cancel::{Cancel, Cancelled};
 
 /// The random generator of the whole library. A seed gives the same stream on every platform.
 pub type Random = rand_xoshiro::Xoshiro256PlusPlus;

@@ -1,7 +1,10 @@
 //! Formulas against their truth tables.
 
-use boolsect::Random;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
+
 use boolsect::logic::{Assignment, Circuit, Cnf, Dnf, Expr, Lit, MAX_NESTING, Solver, Term};
+use boolsect::{Cancel, Random};
 use rand::{RngExt, SeedableRng};
 
 const VARS: usize = 5;
@@ -122,12 +125,29 @@ fn random_assignments_have_the_density_asked() {
 fn a_cover_that_must_pass_the_limit_is_given_up_early() {
     let parity = |vars| {
         let sum = Expr::Xor((0..vars).map(|var| Expr::Lit(Lit::new(var, true))).collect());
-        let mut steps = 0;
-        let cover = Circuit::of(&sum).unwrap().cover(true, &mut || {
-            steps += 1;
-            steps < 1000
-        });
-        (cover.map(|dnf| dnf.terms.len()), steps < 1000)
+        // Enough for 1,000 terms: a call of the solver for each literal, and a look at each decision.
+        let looks = AtomicUsize::new(0);
+        let patience = Cancel::when(move || looks.fetch_add(1, Relaxed) == 1000 * vars * vars);
+        let cover = Circuit::of(&sum).unwrap().cover(true, &patience);
+        (cover.map(|dnf| dnf.terms.len()), !patience.is_cancelled())
     };
     assert_eq!([10, 15, 30].map(parity), [(Some(512), true), (None, true), (None, true)]);
+}
+
+#[test]
+fn a_hopeless_search_can_be_cancelled_and_the_solver_used_again() {
+    const HOLES: usize = 20;
+    let sits = |pigeon, hole| Lit::new(pigeon * HOLES + hole, true);
+    let homeless = sits(HOLES + 1, 0);
+    let mut solver = Solver::default();
+    for pigeon in 0..=HOLES {
+        solver.add_clause((0..HOLES).map(|hole| sits(pigeon, hole)).chain([homeless]));
+        for (other, hole) in itertools::iproduct!(0..pigeon, 0..HOLES) {
+            solver.add_clause([!sits(pigeon, hole), !sits(other, hole)]);
+        }
+    }
+    solver.cancel_by(&Cancel::after(Duration::from_millis(50)));
+    assert_eq!(solver.try_solve(&[!homeless]), Err(boolsect::Cancelled));
+    solver.cancel_by(&Cancel::new());
+    assert_eq!(solver.try_solve(&[homeless]), Ok(true));
 }

@@ -9,7 +9,8 @@ use boolsect::measure::{Class, Closure, Dimension, NamedClass, ProtocolChoice, S
 
 use super::{SearchArgs, TableArgs, exit_after};
 use crate::Exit;
-use crate::terminal::{self, Interrupt};
+use crate::signals::Signals;
+use crate::terminal;
 
 /// Measure how hard a concept class is to learn: every dimension, each with a witness
 ///
@@ -88,8 +89,8 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         return terminal::print_result(&class.closedness()?, args.json).map(|()| Exit::Done);
     }
     let survey = args.survey(class)?;
-    let interrupt = Interrupt::catch()?;
-    let report = survey.run(&mut args.search.budget(args.time_limit, &interrupt))?;
+    let signals = Signals::catch()?;
+    let report = survey.run(&mut args.search.budget(args.time_limit, &signals.cancel))?;
     if args.witnesses {
         terminal::print_result(&Named { name: &name, report: &Witnessed(&report) }, args.json)?;
     } else {
@@ -97,7 +98,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     }
     let mut stopped = report.stopped;
     if args.verify && stopped != Some(Stopped::Interrupted) {
-        let verdict = report.verify(&mut args.search.budget(args.time_limit, &interrupt));
+        let verdict = report.verify(&mut args.search.budget(args.time_limit, &signals.cancel));
         match verdict {
             Ok(None) => terminal::note("The verifier accepts every witness."),
             Ok(Some(name)) => bail!("the verifier rejects the witness for {name}; this is a bug"),
@@ -105,7 +106,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         }
         stopped = verdict.err().or(stopped);
     }
-    interrupt.release()?;
+    signals.release();
     Ok(exit_after(stopped))
 }
 

@@ -5,11 +5,12 @@ pub mod plan;
 
 use std::time::{Duration, Instant};
 
+use boolsect::Cancel;
 use boolsect::format::{TableOptions, printable};
 use boolsect::measure::{Budget, Progress, Stopped};
 
 use crate::Exit;
-use crate::terminal::{self, Interrupt, Meter};
+use crate::terminal::{self, Meter};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading a CSV table")]
@@ -67,8 +68,8 @@ impl SearchArgs {
         }
     }
 
-    /// A budget that shows its progress, and that Ctrl-C ends.
-    fn budget<'a>(&self, time: Duration, interrupt: &'a Interrupt) -> Budget<'a> {
+    /// A budget that shows its progress, and that `cancel` ends.
+    fn budget(&self, time: Duration, cancel: &Cancel) -> Budget<'static> {
         let (start, mut meter) = (Instant::now(), (!self.quiet).then(|| Meter::new(true)));
         let watcher = move |Progress { task, lower, upper }: &Progress| {
             let elapsed = start.elapsed();
@@ -78,9 +79,8 @@ impl SearchArgs {
                     format!("{elapsed} of {limit} s: {}: from {lower} to {upper}", printable(task))
                 });
             }
-            interrupt.flow()
         };
-        Budget::default().time(time).memory(self.memory_limit).watch(watcher)
+        Budget::default().time(time).memory(self.memory_limit).cancelled_by(cancel).watch(watcher)
     }
 }
 

@@ -9,7 +9,8 @@ use boolsect::measure::{Plan, Step, plan};
 
 use super::{SearchArgs, TableArgs, exit_after};
 use crate::Exit;
-use crate::terminal::{self, Interrupt};
+use crate::signals::Signals;
+use crate::terminal;
 
 /// Past this depth, indenting the JSON would take more room than the tree itself.
 const DEEPEST_INDENTED: usize = 32;
@@ -51,9 +52,9 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     );
     let reading = terminal::read(&args.file, |text| read_table(text, &args.table.options()))?;
     args.search.tell(&reading.notes);
-    let interrupt = Interrupt::catch()?;
-    let plan = plan(reading.table, &mut args.search.budget(args.time_limit, &interrupt));
-    interrupt.release()?;
+    let signals = Signals::catch()?;
+    let plan = plan(reading.table, &mut args.search.budget(args.time_limit, &signals.cancel));
+    signals.release();
     let exit = exit_after(plan.stopped);
     if args.ask && exit != Exit::Interrupted {
         return ask(&plan);

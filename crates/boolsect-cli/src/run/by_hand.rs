@@ -1,23 +1,23 @@
 //! A person as the black box: show what to change, and take pass, fail, skip or undo.
 
-use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
+use boolsect::Cancel;
 use boolsect::explain::{Outcome, Space};
 use boolsect::format::printable;
 use boolsect::logic::{Assignment, Var};
-use boolsect_exec::Session;
+use boolsect_exec::{Error, Session};
 
 use super::live::Findings;
-use crate::terminal::{Interrupt, note};
+use crate::terminal::note;
 
 const PROMPT: &str = "How did it go? [p]ass, [f]ail, [s]kip; or [u]ndo, [l]ist all, [q]uit for now";
 
-pub fn search(session: &mut Session, interrupt: &Interrupt) -> anyhow::Result<ControlFlow<()>> {
-    let mut person = Person::new(interrupt);
+pub fn search(session: &mut Session, cancel: &Cancel) -> anyhow::Result<()> {
+    let mut person = Person::new(cancel);
     let mut findings = Findings::default();
     loop {
         let question = session.question()?;
@@ -35,13 +35,13 @@ pub fn search(session: &mut Session, interrupt: &Interrupt) -> anyhow::Result<Co
             }
             // The last answer can be a slip too.
             None if person.wants_to_undo() => Reply::Undo,
-            None => return Ok(ControlFlow::Continue(())),
+            None => return Ok(()),
         };
         match reply {
             Reply::Said(outcome) => session.answer(outcome, began.elapsed().as_secs() as f32)?,
             Reply::Undo if session.undo()? => note("Taken back."),
             Reply::Undo => note("There is nothing to undo."),
-            Reply::Quit => return Ok(ControlFlow::Break(())),
+            Reply::Quit => return Err(Error::Cancelled.into()),
         }
     }
 }
@@ -53,7 +53,7 @@ pub enum Reply {
 }
 
 pub struct Person<'a> {
-    interrupt: &'a Interrupt,
+    cancel: &'a Cancel,
     /// A thread reads stdin, so that Ctrl-C is seen while nobody types.
     lines: Receiver<String>,
     /// What they were last asked to set up. After a break it is unknown.
@@ -61,7 +61,7 @@ pub struct Person<'a> {
 }
 
 impl Person<'_> {
-    pub fn new(interrupt: &Interrupt) -> Person<'_> {
+    pub fn new(cancel: &Cancel) -> Person<'_> {
         let (sender, lines) = mpsc::sync_channel(0);
         thread::spawn(move || {
             let lines = io::BufRead::split(io::stdin().lock(), b'\n').map_while(Result::ok);
@@ -69,14 +69,14 @@ impl Person<'_> {
                 .map(|line| String::from_utf8_lossy(&line).trim().to_lowercase())
                 .try_for_each(|l| sender.send(l))
         });
-        Person { interrupt, lines, current: None }
+        Person { cancel, lines, current: None }
     }
 
     /// Has `x` set up, by the session's command or else by the person, and waits for their word.
     pub fn ask(&mut self, session: &Session, x: &Assignment, log: &Path) -> anyhow::Result<Reply> {
         let (space, before) = (session.space(), self.current.replace(x.clone()));
         match (&session.settings().command, before) {
-            (Some(command), _) => match session.execute(command, x, log, self.interrupt.flag())? {
+            (Some(command), _) => match session.execute(command, x, log)? {
                 Some(finished) => {
                     let output = String::from_utf8_lossy(&finished.output);
                     let lines: Vec<&str> = output.lines().collect();
@@ -118,7 +118,7 @@ impl Person<'_> {
 
     /// `None` at the end of input, or at Ctrl-C.
     fn line(&self) -> Option<String> {
-        while self.interrupt.flow().is_continue() {
+        while !self.cancel.is_cancelled() {
             match self.lines.recv_timeout(Duration::from_millis(50)) {
                 Err(RecvTimeoutError::Timeout) => {}
                 line => return line.ok(),

@@ -1,27 +1,22 @@
 //! Progress on stderr while a command is searched.
 
 use std::io::{IsTerminal, stderr};
-use std::ops::ControlFlow;
 
 use boolsect::explain::{Cause, Progress};
 use boolsect_exec::Session;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::terminal::{Interrupt, note};
+use crate::terminal::note;
 
 /// On a terminal one line is kept up to date. Elsewhere, as in a log, each run gets a line.
-pub fn search(
-    session: &mut Session,
-    interrupt: &Interrupt,
-    quiet: bool,
-) -> anyhow::Result<ControlFlow<()>> {
+pub fn search(session: &mut Session, quiet: bool) -> anyhow::Result<()> {
     let live = !quiet
         && stderr().is_terminal()
         && std::env::var_os("TERM").is_some_and(|term| term != "dumb");
     let bar = if live { ProgressBar::new_spinner() } else { ProgressBar::hidden() };
     bar.set_style(ProgressStyle::with_template("{spinner} {elapsed} {wide_msg}")?);
     let mut findings = Findings::default();
-    let flow = session.drive(|update| {
+    let searched = session.drive(|update| {
         if live {
             let (done, going) = (update.progress.runs, update.running);
             bar.set_message(format!("{done} runs done, {going} going; {update}"));
@@ -34,10 +29,9 @@ pub fn search(
         for line in findings.news(update.progress).into_iter().filter(|_| !quiet) {
             bar.suspend(|| note(line));
         }
-        interrupt.flow()
     });
     bar.finish_and_clear();
-    Ok(flow?)
+    Ok(searched?)
 }
 
 /// Tells each cause once, as soon as it is settled, and says so if it is taken back.

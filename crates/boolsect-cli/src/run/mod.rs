@@ -8,11 +8,13 @@ pub mod report;
 pub mod resume;
 pub mod show;
 
+use boolsect::Cancel;
 use boolsect::explain::Status;
-use boolsect_exec::{Session, Summary};
+use boolsect_exec::{Error, Session, Summary};
 
 use crate::Exit;
-use crate::terminal::{self, Interrupt, note};
+use crate::signals::Signals;
+use crate::terminal::{self, note};
 pub use args::Args;
 use args::Output;
 
@@ -22,8 +24,9 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         terminal::print_result(&setup.dry_run()?, args.output.json)?;
         return Ok(Exit::Done);
     }
-    let mut session = Session::create(setup, args.journal.as_deref())?;
-    let exit = search(&mut session, args.output);
+    let cancel = Signals::catch()?.cancel;
+    let mut session = Session::create(setup, args.journal.as_deref(), &cancel)?;
+    let exit = search(&mut session, &cancel, args.output);
     if exit.is_err() {
         session.discard_if_empty();
     }
@@ -31,20 +34,24 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
 }
 
 /// Takes a search as far as it goes, and prints its answer.
-fn search(session: &mut Session, output: Output) -> anyhow::Result<Exit> {
-    let interrupt = Interrupt::catch()?;
+fn search(session: &mut Session, cancel: &Cancel, output: Output) -> anyhow::Result<Exit> {
     let folder = session.folder()?.clone();
     if !output.quiet {
         note(format_args!("Journal: {folder}"));
     }
-    let flow = match session.settings().by_hand {
-        true => by_hand::search(session, &interrupt),
-        false => live::search(session, &interrupt, output.quiet),
+    let searched = match session.settings().by_hand {
+        true => by_hand::search(session, cancel),
+        false => live::search(session, output.quiet),
     };
-    if flow.is_err() && !session.records().is_empty() {
-        note(format_args!("The finished runs are kept. To go on: boolsect resume {folder}"));
+    let stopped = searched.as_ref().is_err_and(is_cancelled);
+    if let Err(error) = searched
+        && !stopped
+    {
+        if !session.records().is_empty() {
+            note(format_args!("The finished runs are kept. To go on: boolsect resume {folder}"));
+        }
+        return Err(error);
     }
-    let stopped = flow?.is_break();
 
     let summary = session.summary();
     if !output.quiet {
@@ -62,7 +69,12 @@ fn search(session: &mut Session, output: Output) -> anyhow::Result<Exit> {
             note(format_args!("After a fix:   boolsect recheck {folder}"));
         }
     }
-    Ok(if stopped && interrupt.flow().is_break() { Exit::Interrupted } else { exit(&summary) })
+    Ok(if stopped && cancel.is_cancelled() { Exit::Interrupted } else { exit(&summary) })
+}
+
+/// Whether the search was only stopped, by a signal or by a person's `quit`.
+pub fn is_cancelled(error: &anyhow::Error) -> bool {
+    matches!(error.downcast_ref(), Some(Error::Cancelled))
 }
 
 fn exit(summary: &Summary) -> Exit {

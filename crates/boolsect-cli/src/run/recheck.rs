@@ -1,11 +1,13 @@
 //! `boolsect recheck`: after a fix, run each cause again.
 
 use anyhow::bail;
+use boolsect_exec::Session;
 
 use super::by_hand::{Person, Reply};
 use super::resume::Journal;
 use crate::Exit;
-use crate::terminal::{self, Interrupt, note};
+use crate::signals::Signals;
+use crate::terminal::{self, note};
 
 /// After a fix, run each cause of a search again and say which are gone
 #[derive(clap::Args)]
@@ -21,8 +23,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
-    let mut session = args.journal.open()?;
-    let interrupt = Interrupt::catch()?;
+    let cancel = Signals::catch()?.cancel;
+    let mut session = Session::open(args.journal.folder()?, &cancel)?;
     note(format_args!("Journal: {}", session.folder()?));
     let recheck = match session.settings().command.clone().filter(|_| !session.settings().by_hand) {
         Some(mut command) => {
@@ -30,13 +32,13 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
                 (command.template.args, command.directory) =
                     (args.command, std::env::current_dir()?);
             }
-            session.recheck(&command, interrupt.flag())?
+            session.recheck(&command)?
         }
         None if !args.command.is_empty() => {
             bail!("this search was by hand, so it takes no command")
         }
         None => {
-            let mut person = Person::new(&interrupt);
+            let mut person = Person::new(&cancel);
             session.recheck_with(|session, x, log| {
                 loop {
                     note("");
@@ -52,7 +54,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     terminal::print_result(&recheck, args.json)?;
     Ok(match recheck.all_gone() {
         true => Exit::Done,
-        false if interrupt.flow().is_break() => Exit::Interrupted,
+        false if cancel.is_cancelled() => Exit::Interrupted,
         false => Exit::Incomplete,
     })
 }

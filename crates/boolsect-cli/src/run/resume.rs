@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
+use boolsect::Cancel;
 use boolsect_exec::{Folder, Session};
 
 use super::args::{Effort, Output};
 use crate::Exit;
+use crate::signals::Signals;
 
 /// Go on with a search, repeating no finished run
 ///
@@ -32,13 +34,15 @@ impl Journal {
         Ok(Folder::find(self.journal.as_deref())?)
     }
 
+    /// For a command that has nothing to save, and so lets a signal end it.
     pub fn open(&self) -> anyhow::Result<Session> {
-        Ok(Session::open(self.folder()?)?)
+        Ok(Session::open(self.folder()?, &Cancel::new())?)
     }
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
-    let mut session = Session::resume(args.journal.folder()?)?;
+    let cancel = Signals::catch()?.cancel;
+    let mut session = Session::resume(args.journal.folder()?, &cancel)?;
     session.amend(|settings| args.effort.amend(settings))?;
-    super::search(&mut session, args.output)
+    super::search(&mut session, &cancel, args.output)
 }

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
+use boolsect::Cancel;
 use boolsect::explain::{Outcome, Step};
 use boolsect_exec::{Effort, Error, Folder, Session, Update};
 use pyo3::exceptions::PyRuntimeError;
@@ -14,7 +15,7 @@ use pyo3::prelude::*;
 use super::workers::PythonWorkers;
 use super::{Command, Setup, outcome, raised};
 use crate::convert::{Printed, duration, error, flags, printed};
-use crate::interrupt::{Interrupt, interruptible};
+use crate::interrupt::Interrupt;
 
 #[pyclass(frozen, module = "boolsect._native")]
 pub struct Search {
@@ -25,6 +26,10 @@ pub struct Search {
 
 struct State {
     session: Session,
+    /// It holds the session's token, and is replaced once that is cancelled.
+    interrupt: Interrupt,
+    /// Whether the session is yet to be given the new token.
+    interrupted: bool,
     /// When each outstanding trial was asked for.
     asked: HashMap<usize, Instant>,
 }
@@ -40,15 +45,15 @@ impl Search {
     #[new]
     fn new(py: Python, setup: &mut Setup, journal: Option<PathBuf>) -> PyResult<Search> {
         let setup = setup.take()?;
-        Search::of(py, || match setup.settings.command.is_some() || journal.is_some() {
-            true => Session::create(setup, journal.as_deref()),
-            false => Session::in_memory(setup),
+        Search::of(py, |cancel| match setup.settings.command.is_some() || journal.is_some() {
+            true => Session::create(setup, journal.as_deref(), cancel),
+            false => Session::in_memory(setup, cancel),
         })
     }
 
     #[staticmethod]
     fn open(py: Python, journal: Option<PathBuf>) -> PyResult<Search> {
-        Search::of(py, || Session::open(Folder::find(journal.as_deref())?))
+        Search::of(py, |cancel| Session::open(Folder::find(journal.as_deref())?, cancel))
     }
 
     /// The names of the variables, and for each choice its name, first variable and values.
@@ -99,14 +104,14 @@ impl Search {
 
     fn tell(&self, number: usize, failed: &Bound<PyAny>) -> PyResult<()> {
         let outcome = outcome(failed)?;
-        self.with(failed.py(), |State { session, asked }| {
+        self.with(failed.py(), |State { session, asked, .. }| {
             let seconds = asked.remove(&number).map_or(0.0, |at| at.elapsed().as_secs_f32());
             session.tell(number, outcome, seconds)
         })
     }
 
     fn cancel(&self, py: Python, number: usize) -> PyResult<()> {
-        self.with(py, |State { session, asked }| {
+        self.with(py, |State { session, asked, .. }| {
             asked.remove(&number);
             session.cancel(number)
         })
@@ -123,25 +128,22 @@ impl Search {
         workers: Option<Py<PyAny>>,
         progress: Option<Py<PyAny>>,
     ) -> PyResult<()> {
-        let mut interrupt = Interrupt::new();
-        let observe = |update: Update| {
-            if let Some(progress) = progress.as_ref().filter(|_| !update.finished.is_empty()) {
-                let (now, causes) = (update.progress, &update.progress.causes);
-                let causes: Vec<_> = causes.iter().map(ToString::to_string).collect();
-                let args = (now.runs, now.runs_left, update.running, causes, update.to_string());
-                interrupt.call(|py| progress.call1(py, args));
-            }
-            interrupt.flow()
-        };
-        let result = self.with_callbacks(py, |state| {
-            let session = state.idle()?;
-            let flow = match workers {
-                Some(workers) => session.drive_on(&mut PythonWorkers(workers), observe),
-                None => session.drive(observe),
+        self.with_callbacks(py, |state| {
+            let interrupt = state.interrupt.clone();
+            let observe = |update: Update| {
+                if let Some(progress) = progress.as_ref().filter(|_| !update.finished.is_empty()) {
+                    let (now, causes) = (update.progress, &update.progress.causes);
+                    let causes: Vec<_> = causes.iter().map(ToString::to_string).collect();
+                    let args =
+                        (now.runs, now.runs_left, update.running, causes, update.to_string());
+                    interrupt.call(|py| progress.call1(py, args));
+                }
             };
-            flow.map(drop)
-        });
-        interrupt.finish().and(result)
+            match workers {
+                Some(workers) => state.idle()?.drive_on(&mut PythonWorkers(workers), observe),
+                None => state.idle()?.drive(observe),
+            }
+        })
     }
 
     /// Runs each cause again by `judge`, by `command`, or else by the search's own command.
@@ -153,15 +155,13 @@ impl Search {
     ) -> PyResult<(Printed, bool)> {
         let recheck = self.with_callbacks(py, |State { session, .. }| {
             let command = command.map(|c| c.0.clone()).or(session.settings().command.clone());
-            let stop = AtomicBool::new(false);
             Ok(match judge {
                 Some(judge) => session.recheck_with(|_, x, _: &Path| {
                     Python::attach(|py| outcome(&judge.bind(py).call1((flags(x),))?).map(Some))
                 }),
                 None => {
                     let command = command.ok_or(Error::NoCommand)?;
-                    interruptible(&stop, || session.recheck(&command, &stop))
-                        .and_then(|recheck| recheck.map_err(raised))
+                    session.recheck(&command).map_err(raised)
                 }
             })
         })??;
@@ -216,8 +216,14 @@ impl Search {
 }
 
 impl Search {
-    fn of(py: Python, make: impl FnOnce() -> Result<Session, Error> + Send) -> PyResult<Search> {
-        let state = State { session: py.detach(make).map_err(raised)?, asked: HashMap::new() };
+    fn of(
+        py: Python,
+        make: impl FnOnce(&Cancel) -> Result<Session, Error> + Send,
+    ) -> PyResult<Search> {
+        let interrupt = Interrupt::new();
+        let session =
+            py.detach(|| interrupt.during(|| make(&interrupt.cancel)))?.map_err(raised)?;
+        let state = State { session, interrupt, interrupted: false, asked: HashMap::new() };
         Ok(Search { state: Mutex::new(state), calling_back: AtomicBool::new(false) })
     }
 
@@ -230,8 +236,21 @@ impl Search {
         if self.calling_back.load(Ordering::Relaxed) {
             return Err(PyRuntimeError::new_err("the search cannot be used while it is running"));
         }
-        py.detach(|| work(&mut self.state.lock().unwrap_or_else(PoisonError::into_inner)))
-            .map_err(raised)
+        py.detach(|| {
+            let state = &mut *self.state.lock().unwrap_or_else(PoisonError::into_inner);
+            let interrupt = state.interrupt.clone();
+            let result = interrupt.during(|| {
+                if std::mem::take(&mut state.interrupted) {
+                    state.asked.clear();
+                    state.session.renew(&interrupt.cancel)?;
+                }
+                work(state)
+            });
+            if result.is_err() {
+                (state.interrupt, state.interrupted) = (Interrupt::new(), true);
+            }
+            result?.map_err(raised)
+        })
     }
 
     fn with_callbacks<T: Send>(
@@ -252,7 +271,7 @@ impl State {
     /// The session, which takes its journal back if it has let go.
     fn writable(&mut self) -> Result<&mut Session, Error> {
         if self.session.is_closed() {
-            self.session = Session::resume(self.session.folder()?.clone())?;
+            self.session = Session::resume(self.session.folder()?.clone(), &self.interrupt.cancel)?;
         }
         Ok(&mut self.session)
     }

@@ -1,8 +1,8 @@
 //! Runs that Python makes: by calling a function, or on an executor.
 
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
+use boolsect::Cancel;
 use boolsect::logic::Assignment;
 use boolsect_exec::{Error, Workers};
 use pyo3::prelude::*;
@@ -10,7 +10,7 @@ use pyo3::types::PyType;
 
 use super::{outcome, raised};
 use crate::convert::{error, flags};
-use crate::interrupt::interruptible;
+use crate::interrupt::Interrupt;
 
 /// One of the classes in `_workers.py`.
 pub struct PythonWorkers(pub Py<PyAny>);
@@ -85,12 +85,12 @@ impl Reply {
 #[pyclass(frozen, module = "boolsect._native")]
 pub struct Job {
     job: boolsect_exec::Job,
-    stop: AtomicBool,
+    stop: Cancel,
 }
 
 impl From<boolsect_exec::Job> for Job {
     fn from(job: boolsect_exec::Job) -> Job {
-        Job { job, stop: AtomicBool::new(false) }
+        Job { job, stop: Cancel::new() }
     }
 }
 
@@ -107,8 +107,9 @@ impl Job {
 
     /// How the run ended, as JSON, and its output; `None` if it was stopped.
     fn __call__(&self, py: Python) -> PyResult<Option<(String, Vec<u8>)>> {
-        let run = || self.job.run(&std::env::temp_dir(), &self.stop);
-        let finished = py.detach(|| interruptible(&self.stop, run))?.map_err(raised)?;
+        let interrupt = Interrupt::new();
+        let run = || self.job.run(&std::env::temp_dir(), &self.stop.or(&interrupt.cancel));
+        let finished = py.detach(|| interrupt.during(run))?.map_err(raised)?;
         let write = |boolsect_exec::Finished { observation, output }| {
             Ok((serde_json::to_string(&observation).map_err(error)?, output))
         };
@@ -117,6 +118,6 @@ impl Job {
 
     /// Ends the run, if it is going in this process.
     fn stop(&self) {
-        self.stop.store(true, Ordering::Relaxed);
+        self.stop.cancel();
     }
 }

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 
 use super::Class;
+use crate::Cancel;
 use crate::logic::{Circuit, Dnf, Expr, Formula, Var};
 use crate::protocol::Shape;
 
@@ -13,23 +14,23 @@ pub(super) struct Learned<'a> {
     circuit: Circuit,
     /// The learner's own result, if that is a DNF.
     own: Option<Dnf>,
-    go_on: &'a dyn Fn() -> bool,
+    cancel: &'a Cancel,
     covers: [OnceCell<Option<Dnf>>; 2],
     relevant: OnceCell<Option<Vec<Var>>>,
 }
 
 impl<'a> Learned<'a> {
-    pub fn new(result: &dyn Formula, go_on: &'a dyn Fn() -> bool) -> Self {
+    pub fn new(result: &dyn Formula, cancel: &'a Cancel) -> Self {
         let circuit = Circuit::of(result).expect("the library's learners give circuits");
         let (covers, relevant) = Default::default();
-        Learned { circuit, own: result.as_dnf(), go_on, covers, relevant }
+        Learned { circuit, own: result.as_dnf(), cancel, covers, relevant }
     }
 
     /// A short DNF of the function, for true, or of its negation.
     pub fn cover(&self, value: bool) -> Option<&Dnf> {
         let find = || {
             let own = self.own.clone().filter(|_| value);
-            let found = own.into_iter().chain(self.circuit.cover(value, &mut || (self.go_on)()));
+            let found = own.into_iter().chain(self.circuit.cover(value, self.cancel));
             let tidy =
                 |dnf: Dnf| if dnf.terms.len() <= MAX_MINIMISED { dnf.minimised() } else { dnf };
             found.map(tidy).min_by_key(|dnf| (dnf.terms.len(), dnf.lits().count()))
@@ -38,7 +39,7 @@ impl<'a> Learned<'a> {
     }
 
     pub fn relevant_vars(&self) -> Option<&Vec<Var>> {
-        self.relevant.get_or_init(|| self.circuit.relevant(&mut || (self.go_on)())).as_ref()
+        self.relevant.get_or_init(|| self.circuit.relevant(self.cancel)).as_ref()
     }
 
     /// The function in the form that suits `class`, or in whichever is shorter.

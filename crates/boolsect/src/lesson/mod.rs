@@ -1,39 +1,37 @@
 //! `boolsect learn` as a function: picks a learner, runs it against a circuit, and reports.
 //!
 //! ```
-//! use std::ops::ControlFlow;
-//!
 //! use boolsect::format::Target;
 //! use boolsect::lesson::Lesson;
 //!
 //! let target = Target::from_expr("x7 & x900 | x31", Some(1000))?;
 //! let lesson = Lesson { class: "monotone-dnf".parse()?, ..Lesson::default() };
-//! let report = lesson.run(&target, None, |_| ControlFlow::Continue(()))?;
+//! let report = lesson.run(&target, None, |_queries| {})?;
 //! assert_eq!(report.expression.as_deref(), Some("x31 | x7 & x900"));
 //! assert!(Some(report.queries as f64) <= report.bound);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod cancellable;
 mod learned;
 mod lower_bound;
 mod method;
 mod names;
 mod report;
 mod trace;
-mod watch;
 
 use std::io::{self, Write};
-use std::ops::ControlFlow;
 use std::time::Duration;
 
+use cancellable::Cancellable;
 use itertools::Itertools;
 use learned::Learned;
 pub use lower_bound::lower_bound;
 use method::Method;
 pub use names::{Class, Protocol};
 pub use report::{Report, Sizes, Status};
-use watch::{Watch, Watched};
 
+use crate::Cancel;
 use crate::format::{Names, Target};
 use crate::logic::{Circuit, Formula};
 use crate::protocol::{
@@ -61,6 +59,8 @@ pub struct Lesson {
     pub max_queries: Option<u64>,
     /// The longest time to take.
     pub time_limit: Option<Duration>,
+    /// What ends it early, with a report of what is known by then.
+    pub cancel: Cancel,
 }
 
 /// Why a lesson could not be held.
@@ -108,7 +108,7 @@ impl Lesson {
     }
 
     /// Learns `target`, and writes a line of JSON for each query to `trace`. `watch` is told the
-    /// number of queries so far, very often, and can stop the work.
+    /// number of queries so far, after each.
     ///
     /// The result is checked against the target without counting a query, so a false promise of
     /// the class never gives a wrong formula.
@@ -116,7 +116,7 @@ impl Lesson {
         &self,
         target: &Target,
         trace: Option<&mut dyn Write>,
-        watch: impl FnMut(u64) -> ControlFlow<()>,
+        watch: impl FnMut(u64),
     ) -> Result<Report, Error> {
         let mut report =
             self.run_on_formula(target.vars, &target.circuit, &target.names, trace, watch)?;
@@ -129,16 +129,13 @@ impl Lesson {
     /// [`Report::last_hypothesis`].
     ///
     /// ```
-    /// use std::ops::ControlFlow;
-    ///
     /// use boolsect::format::Names;
     /// use boolsect::lesson::Lesson;
     /// use boolsect::logic::{Assignment, Closure};
     ///
     /// let f = Closure(|x: &Assignment| x.get(0) && !x.get(9));
     /// let lesson = Lesson { counterexamples: "random".parse()?, ..Lesson::default() };
-    /// let go_on = |_queries| ControlFlow::Continue(());
-    /// let report = lesson.run_on_formula(10, &f, &Names::default(), None, go_on)?;
+    /// let report = lesson.run_on_formula(10, &f, &Names::default(), None, |_queries| {})?;
     /// assert_eq!((report.expression.as_deref(), report.proved), (Some("x1 & !x10"), true));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
@@ -148,16 +145,22 @@ impl Lesson {
         target: &dyn Formula,
         names: &Names,
         trace: Option<&mut dyn Write>,
-        watch: impl FnMut(u64) -> ControlFlow<()>,
+        watch: impl FnMut(u64),
     ) -> Result<Report, Error> {
         let counterexamples = match self.counterexamples {
             // The teacher's draws must not be the learner's.
             Counterexamples::Random(seed) => Counterexamples::Random(seed ^ !self.seed),
             other => other,
         };
-        let watch = Watch::new(self.time_limit, watch);
         let teacher = FormulaTeacher::new(vars, target).giving(counterexamples);
-        self.hold(&mut teacher.watched(|| watch.go_on()), names, trace, &watch)
+        let deadline = self.deadline();
+        self.hold(
+            &mut teacher.cancelled_by(&self.cancel.or(&deadline)),
+            names,
+            trace,
+            watch,
+            &deadline,
+        )
     }
 
     /// As [`Lesson::run`], with a teacher of the caller's own, who answers the protocol's queries.
@@ -167,10 +170,16 @@ impl Lesson {
         teacher: &mut dyn Teacher,
         names: &Names,
         trace: Option<&mut dyn Write>,
-        watch: impl FnMut(u64) -> ControlFlow<()>,
+        watch: impl FnMut(u64),
     ) -> Result<Report, Error> {
-        let watch = &Watch::new(self.time_limit, watch);
-        self.hold(&mut Watched { teacher, watch }, names, trace, watch)
+        let deadline = self.deadline();
+        let cancel = self.cancel.or(&deadline).or(&teacher.cancellation());
+        self.hold(&mut Cancellable { teacher, cancel }, names, trace, watch, &deadline)
+    }
+
+    /// A token that the time limit cancels, counted from now.
+    fn deadline(&self) -> Cancel {
+        Cancel::after(self.time_limit.unwrap_or(Duration::MAX))
     }
 
     fn hold(
@@ -178,14 +187,16 @@ impl Lesson {
         teacher: &mut dyn Teacher,
         names: &Names,
         mut trace: Option<&mut dyn Write>,
-        watch: &Watch,
+        mut watch: impl FnMut(u64),
+        deadline: &Cancel,
     ) -> Result<Report, Error> {
-        let vars = teacher.vars();
+        let (vars, mut queries) = (teacher.vars(), 0);
         let mut method = self.choose(vars)?;
         let (mut largest_query, mut last_hypothesis, mut written) = (0, None, Ok(()));
         let traced = Tracing::new(&mut *teacher, |query, answer| {
             let Some(kind) = self.counted_as(query, answer) else { return Ok(()) };
-            watch.count_query();
+            queries += 1;
+            watch(queries);
             largest_query =
                 largest_query.max(query.hypothesis().and_then(|h| h.size()).unwrap_or(0));
             if let Query::Equivalence(h) = query {
@@ -226,7 +237,7 @@ impl Lesson {
         match outcome.and_then(|result| Ok((self.prove(&result, teacher)?, result))) {
             Ok((proved, result)) => {
                 report.proved = proved;
-                self.describe(&result, &method, names, &|| watch.go_on(), &mut report);
+                self.describe(&result, &method, names, &teacher.cancellation(), &mut report);
             }
             Err(Stop::Teacher(error)) => return Err(Error::Teacher(error)),
             Err(stop) => {
@@ -234,7 +245,9 @@ impl Lesson {
                     report.status = Status::NotInClass;
                 }
                 report.reason = Some(match stop {
-                    Stop::Interrupted if watch.is_late() => "the time limit is reached".into(),
+                    Stop::Interrupted if deadline.is_cancelled() => {
+                        "the time limit is reached".into()
+                    }
                     stop => stop.to_string(),
                 });
                 let guess = last_hypothesis.and_then(|circuit| circuit.to_expr());
@@ -303,10 +316,10 @@ impl Lesson {
         result: &dyn Formula,
         method: &Method,
         names: &Names,
-        go_on: &dyn Fn() -> bool,
+        cancel: &Cancel,
         report: &mut Report,
     ) {
-        let (learned, vars) = (Learned::new(result, go_on), report.vars);
+        let (learned, vars) = (Learned::new(result, cancel), report.vars);
         report.status = Status::Learned;
         report.dnf = learned.cover(true).cloned();
         let terms = report.dnf.as_ref().map(|dnf| dnf.terms.iter());

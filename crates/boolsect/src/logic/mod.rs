@@ -4,12 +4,13 @@
 //! [`Expr::parse`] and [`Expr::display`].
 //!
 //! ```
+//! use boolsect::Cancel;
 //! use boolsect::logic::{Circuit, Expr};
 //!
 //! let names = ["a", "b", "c"];
 //! let expr = Expr::parse("a & b | a & !b & c", |name| names.iter().position(|&n| n == name))?;
 //! let circuit = Circuit::of(&expr).ok_or("no circuit")?;
-//! let dnf = circuit.cover(true, &mut || true).ok_or("too large")?.minimised();
+//! let dnf = circuit.cover(true, &Cancel::new()).ok_or("too large")?.minimised();
 //! assert_eq!(dnf.factored().display(|var| names[var]), "a & (b | c)");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -39,7 +40,7 @@ pub use formula::{Closure, Embedded, Formula, Negation};
 pub(crate) use gates::Columns;
 pub use gates::{Gates, Wire};
 pub use parse::{MAX_NESTING, ParseError};
-pub(crate) use prover::{GaveUp, Prover};
+pub(crate) use prover::Prover;
 pub use sat::Solver;
 pub use sparse::SparseAssignment;
 pub use term::{Lit, Term, Var};

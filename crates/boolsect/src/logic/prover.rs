@@ -2,15 +2,12 @@
 
 use super::circuit::Node;
 use super::{Circuit, Columns, Lit, Solver, Term, Var, Wire};
-
-/// The caller's patience ran out before the solver had an answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct GaveUp;
+use crate::{Cancel, Cancelled};
 
 /// The solver searches in rounds of this many conflicts.
 const CONFLICTS: u64 = 5000;
 
-/// The caller is asked whether to go on each time this many nodes have been given to the solver.
+/// The token is looked at each time this many nodes have been given to the solver.
 const NODES: usize = 1 << 14;
 
 /// A circuit, and a solver that has the clauses of the nodes asked about so far. The solver's
@@ -20,7 +17,7 @@ pub(crate) struct Prover {
     pub circuit: Circuit,
     solver: Solver,
     encoded: Vec<bool>,
-    /// The nodes to be encoded next. Some are left if the caller gave up.
+    /// The nodes to be encoded next. Some are left if the work was cancelled.
     open: Vec<usize>,
 }
 
@@ -42,14 +39,14 @@ impl Prover {
         &mut self,
         wire: Wire,
         within: &Term,
-        go_on: &mut dyn FnMut() -> bool,
-    ) -> Result<Option<Term>, GaveUp> {
-        Ok(self.is_satisfiable(wire, within, go_on)?.then(|| self.model(wire, within)))
+        cancel: &Cancel,
+    ) -> Result<Option<Term>, Cancelled> {
+        Ok(self.is_satisfiable(wire, within, cancel)?.then(|| self.model(wire, within)))
     }
 
     /// As [`Prover::satisfy`], but it searches for one round only. So `None` proves nothing.
     pub fn satisfy_soon(&mut self, wire: Wire, within: &Term) -> Option<Term> {
-        let assumed = self.pose(wire, within, &mut || true).ok()?;
+        let assumed = self.pose(wire, within, &Cancel::new()).ok()?;
         self.solver.solve_assuming_within(&assumed, CONFLICTS)?.then(|| self.model(wire, within))
     }
 
@@ -96,32 +93,27 @@ impl Prover {
         &mut self,
         wire: Wire,
         within: &Term,
-        go_on: &mut dyn FnMut() -> bool,
-    ) -> Result<bool, GaveUp> {
-        let assumed = self.pose(wire, within, go_on)?;
+        cancel: &Cancel,
+    ) -> Result<bool, Cancelled> {
+        let assumed = self.pose(wire, within, cancel)?;
         loop {
-            match self.solver.solve_watched(&assumed, CONFLICTS, go_on)? {
+            match self.solver.solve_assuming_within(&assumed, CONFLICTS) {
                 Some(satisfiable) => return Ok(satisfiable),
-                None if go_on() => {}
-                None => return Err(GaveUp),
+                None => cancel.check()?,
             }
         }
     }
 
     /// Gives the solver the clauses of a question, and returns its assumptions.
-    fn pose(
-        &mut self,
-        wire: Wire,
-        within: &Term,
-        go_on: &mut dyn FnMut() -> bool,
-    ) -> Result<Vec<Lit>, GaveUp> {
-        self.encode(wire, go_on)?;
+    fn pose(&mut self, wire: Wire, within: &Term, cancel: &Cancel) -> Result<Vec<Lit>, Cancelled> {
+        self.solver.cancel_by(cancel);
+        self.encode(wire, cancel)?;
         let input = |lit: &Lit| Some(self.circuit.find_input(lit.var())?.signed(lit.value()));
         Ok(within.lits().iter().filter_map(input).chain([wire]).map(lit).collect())
     }
 
     /// Tseitin's encoding of the nodes under `wire` that the solver has not seen.
-    fn encode(&mut self, wire: Wire, go_on: &mut dyn FnMut() -> bool) -> Result<(), GaveUp> {
+    fn encode(&mut self, wire: Wire, cancel: &Cancel) -> Result<(), Cancelled> {
         self.encoded.resize(self.nodes(), false);
         let (open, mut count) = (&mut self.open, 0);
         open.push(wire.node());
@@ -148,8 +140,8 @@ impl Prover {
                 }
             }
             count += 1;
-            if count % NODES == 0 && !go_on() {
-                return Err(GaveUp);
+            if count % NODES == 0 {
+                cancel.check()?;
             }
         }
         Ok(())

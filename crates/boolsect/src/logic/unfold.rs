@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::circuit::Node;
 use super::gates::Substituting;
 use super::{Circuit, Dnf, Expr, Gates, Lit, MAX_NESTING, Prover, Term, Var, Wire};
-use crate::Random;
+use crate::{Cancel, Random};
 
 /// The most terms in a cover.
 const MAX_TERMS: usize = 10_000;
@@ -22,16 +22,16 @@ const MAX_LEAVES: usize = 1_000_000;
 
 impl Circuit {
     /// A DNF of prime implicants for the wire `self.output`, if `value` is true, or else for its
-    /// negation. `None` past 10,000 terms or a few seconds' work, or once `go_on` says no.
-    pub fn cover(&self, value: bool, go_on: &mut dyn FnMut() -> bool) -> Option<Dnf> {
+    /// negation. `None` past 10,000 terms or a few seconds' work, or once it is cancelled.
+    pub fn cover(&self, value: bool, cancel: &Cancel) -> Option<Dnf> {
         let cone = self.cone(self.output.signed(value));
         let f = cone.output;
         // The cover's own gates would slow the many calls that only check an implicant.
         let (mut checker, mut finder) = (Prover::from(cone.clone()), Prover::from(cone));
         let (mut cover, mut uncovered, mut work) = (Dnf::default(), f, 0);
-        while let Some(mut term) = finder.satisfy(uncovered, &Term::default(), go_on).ok()? {
+        while let Some(mut term) = finder.satisfy(uncovered, &Term::default(), cancel).ok()? {
             work += term.width() * checker.nodes() + finder.nodes();
-            if work > MAX_WORK || cover.terms.len() == MAX_TERMS || !go_on() {
+            if work > MAX_WORK || cover.terms.len() == MAX_TERMS || cancel.is_cancelled() {
                 return None;
             }
             if cover.terms.len() == MANY_TERMS && checker.circuit.fewest_terms() > MAX_TERMS {
@@ -39,7 +39,7 @@ impl Circuit {
             }
             for lit in term.clone().lits().iter().rev() {
                 let wider = term.without(lit.var());
-                if !checker.is_satisfiable(!f, &wider, go_on).ok()? {
+                if !checker.is_satisfiable(!f, &wider, cancel).ok()? {
                     term = wider;
                 }
             }
@@ -74,8 +74,8 @@ impl Circuit {
         sum / (64 * WORDS)
     }
 
-    /// The variables on which the output depends, or `None` once `go_on` says no.
-    pub fn relevant(&self, go_on: &mut dyn FnMut() -> bool) -> Option<Vec<Var>> {
+    /// The variables on which the output depends, or `None` once it is cancelled.
+    pub fn relevant(&self, cancel: &Cancel) -> Option<Vec<Var>> {
         let cone = self.cone(self.output);
         let mut relevant = Vec::new();
         for var in cone.inputs() {
@@ -84,8 +84,9 @@ impl Circuit {
             let gates = &mut Substituting { gates: &mut prover.circuit, input };
             let flipped = cone.replay(0..cone.output.node() + 1, cone.output, gates);
             let changes = prover.circuit.difference(cone.output, flipped);
-            let depends = prover.is_satisfiable(changes, &Term::default(), go_on).ok()?;
-            relevant.extend(go_on().then_some(depends)?.then_some(var));
+            let depends = prover.is_satisfiable(changes, &Term::default(), cancel).ok()?;
+            cancel.check().ok()?;
+            relevant.extend(depends.then_some(var));
         }
         Some(relevant)
     }

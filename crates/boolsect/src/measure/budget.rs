@@ -1,11 +1,11 @@
 //! Limits on time and memory, and reports of progress, for searches that may never end.
 
-use std::ops::ControlFlow;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde::Serialize;
 
 use super::Value;
+use crate::Cancel;
 
 /// Work between two looks at the clock. A unit of work is very roughly a nanosecond.
 const WORK_BETWEEN_CHECKS: u64 = 1 << 20;
@@ -20,7 +20,7 @@ pub enum Stopped {
     /// The search needs more memory than it may have.
     #[error("the memory limit was reached")]
     Memory,
-    /// The watcher asked for it.
+    /// It was cancelled.
     #[error("the search was interrupted")]
     Interrupted,
     /// One search makes way for another. Callers of the library never see this.
@@ -40,11 +40,12 @@ pub struct Progress {
     pub upper: Value,
 }
 
-type Watcher<'a> = Box<dyn FnMut(&Progress) -> ControlFlow<()> + 'a>;
+type Watcher<'a> = Box<dyn FnMut(&Progress) + 'a>;
 
 /// What a search may use. By default it has all the time that it needs, and 1 GiB.
 pub struct Budget<'a> {
-    deadline: Option<Instant>,
+    deadline: Cancel,
+    cancel: Cancel,
     pub(super) memory: usize,
     watcher: Watcher<'a>,
     pub(super) progress: Progress,
@@ -56,9 +57,10 @@ pub struct Budget<'a> {
 impl Default for Budget<'_> {
     fn default() -> Self {
         Budget {
-            deadline: None,
+            deadline: Cancel::new(),
+            cancel: Cancel::new(),
             memory: 1 << 30,
-            watcher: Box::new(|_| ControlFlow::Continue(())),
+            watcher: Box::new(|_| {}),
             progress: Progress { task: String::new(), lower: 0.into(), upper: Value::Infinite },
             work: 0,
             next_check: WORK_BETWEEN_CHECKS,
@@ -70,7 +72,12 @@ impl Default for Budget<'_> {
 impl<'a> Budget<'a> {
     /// Ends the search when `time` has passed from now.
     pub fn time(self, time: Duration) -> Self {
-        Budget { deadline: Instant::now().checked_add(time), ..self }
+        Budget { deadline: Cancel::after(time), ..self }
+    }
+
+    /// Ends the search when `cancel` is cancelled.
+    pub fn cancelled_by(self, cancel: &Cancel) -> Self {
+        Budget { cancel: cancel.clone(), ..self }
     }
 
     /// Keeps the search's tables within about `bytes`.
@@ -78,9 +85,14 @@ impl<'a> Budget<'a> {
         Budget { memory: bytes, ..self }
     }
 
-    /// Calls `watcher` every few milliseconds. It can end the search.
-    pub fn watch(self, watcher: impl FnMut(&Progress) -> ControlFlow<()> + 'a) -> Self {
+    /// Calls `watcher` every few milliseconds.
+    pub fn watch(self, watcher: impl FnMut(&Progress) + 'a) -> Self {
         Budget { watcher: Box::new(watcher), ..self }
+    }
+
+    /// The caller's token, for work that counts itself only now and then.
+    pub(super) fn token(&self) -> &Cancel {
+        &self.cancel
     }
 
     /// Counts `work`, and says whether the search must end.
@@ -96,10 +108,11 @@ impl<'a> Budget<'a> {
     /// Says whether the search must end, after work that was not counted.
     #[cold]
     pub(super) fn check(&mut self) -> Result<(), Stopped> {
-        if (self.watcher)(&self.progress).is_break() {
+        (self.watcher)(&self.progress);
+        if self.cancel.is_cancelled() {
             return Err(Stopped::Interrupted);
         }
-        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+        if self.deadline.is_cancelled() {
             return Err(Stopped::Time);
         }
         self.next_check = self.work + WORK_BETWEEN_CHECKS;

@@ -7,8 +7,8 @@ use rand::{Rng, RngExt, SeedableRng};
 use rustc_hash::FxHashMap;
 
 use super::{Answer, Query, Stop, Teacher};
-use crate::Random;
 use crate::logic::{Assignment, Circuit, Formula, Gates, Prover, Term, Var, Wire};
+use crate::{Cancel, Random};
 
 /// Where a formula can only be evaluated, a cube with up to this many free variables is searched
 /// in full. A larger one gets [`SAMPLES`] random tries.
@@ -53,7 +53,7 @@ impl FromStr for Counterexamples {
 /// It builds no truth table. If the target and the hypothesis have circuits, it asks a SAT solver.
 /// If one is a [`Closure`](crate::logic::Closure), it evaluates them: on all assignments up to 24
 /// free variables, and past that on a sample, which can refute a claim but never confirm it.
-pub struct FormulaTeacher<'a, F> {
+pub struct FormulaTeacher<F> {
     vars: usize,
     target: F,
     /// The target's circuit, followed by those of recent hypotheses, which share most of their gates.
@@ -66,10 +66,10 @@ pub struct FormulaTeacher<'a, F> {
     rng: Random,
     /// The last negative and positive counterexamples.
     last: [Option<Assignment>; 2],
-    go_on: Box<dyn FnMut() -> bool + 'a>,
+    cancel: Cancel,
 }
 
-impl<'a, F: Formula> FormulaTeacher<'a, F> {
+impl<F: Formula> FormulaTeacher<F> {
     /// A teacher of `target`, whose variables are among `0..vars`.
     pub fn new(vars: usize, target: F) -> Self {
         FormulaTeacher {
@@ -81,7 +81,7 @@ impl<'a, F: Formula> FormulaTeacher<'a, F> {
             counterexamples: Counterexamples::First,
             rng: Random::seed_from_u64(0),
             last: [None, None],
-            go_on: Box::new(|| true),
+            cancel: Cancel::new(),
         }
     }
 
@@ -93,10 +93,9 @@ impl<'a, F: Formula> FormulaTeacher<'a, F> {
         FormulaTeacher { counterexamples, ..self }
     }
 
-    /// Has `go_on` called before each query and during long work. When it returns false, the
-    /// teacher stops with [`Stop::Interrupted`].
-    pub fn watched(self, go_on: impl FnMut() -> bool + 'a) -> Self {
-        FormulaTeacher { go_on: Box::new(go_on), ..self }
+    /// Once `cancel` is cancelled, the teacher and its learner stop with [`Stop::Interrupted`].
+    pub fn cancelled_by(self, cancel: &Cancel) -> Self {
+        FormulaTeacher { cancel: cancel.clone(), ..self }
     }
 
     /// The wire that is true on the counterexamples to `query`, its cube aside.
@@ -129,7 +128,7 @@ impl<'a, F: Formula> FormulaTeacher<'a, F> {
             model = prover.satisfy_near(wrong, cube, &self.recent);
         }
         if model.is_none() {
-            model = prover.satisfy(wrong, cube, &mut self.go_on)?;
+            model = prover.satisfy(wrong, cube, &self.cancel)?;
         }
         let Some(model) = model else { return Ok(None) };
         self.recent.push_front(model.clone());
@@ -150,7 +149,7 @@ impl<'a, F: Formula> FormulaTeacher<'a, F> {
         let astray = model.lits().iter().filter(|&&lit| !goal.satisfies(lit));
         let astray: Vec<Var> = astray.map(|lit| lit.var()).collect();
         goal.impose(&model);
-        flip_while_true(&wrong, goal, &astray, &mut || self.wait()).map(Some)
+        flip_while_true(&wrong, goal, &astray, &self.cancel).map(Some)
     }
 
     /// Finds a counterexample by evaluation alone, nearest the goal first.
@@ -171,7 +170,7 @@ impl<'a, F: Formula> FormulaTeacher<'a, F> {
                 x.flip(var);
             }
             if step % 1024 == 0 {
-                self.wait()?;
+                self.cancel.check()?;
             }
         }
         if exhaustive { Ok(None) } else { Err(Stop::Undecided(free.len())) }
@@ -190,13 +189,13 @@ impl<'a, F: Formula> FormulaTeacher<'a, F> {
     }
 }
 
-impl<F: Formula> Teacher for FormulaTeacher<'_, F> {
+impl<F: Formula> Teacher for FormulaTeacher<F> {
     fn vars(&self) -> usize {
         self.vars
     }
 
     fn ask(&mut self, query: Query) -> Result<Answer, Stop> {
-        self.wait()?;
+        self.cancel.check()?;
         if let Query::Membership(x) = query {
             return Ok(Answer::Value(self.target.eval(x)));
         }
@@ -213,8 +212,8 @@ impl<F: Formula> Teacher for FormulaTeacher<'_, F> {
         Ok(Answer::Counterexample(x))
     }
 
-    fn wait(&mut self) -> Result<(), Stop> {
-        if (self.go_on)() { Ok(()) } else { Err(Stop::Interrupted) }
+    fn cancellation(&self) -> Cancel {
+        self.cancel.clone()
     }
 }
 
@@ -242,11 +241,11 @@ fn flip_while_true(
     circuit: &Circuit,
     mut x: Assignment,
     mut vars: &[Var],
-    wait: &mut dyn FnMut() -> Result<(), Stop>,
+    cancel: &Cancel,
 ) -> Result<Assignment, Stop> {
     let mut stride = 1;
     while !vars.is_empty() {
-        wait()?;
+        cancel.check()?;
         // Lane i has the next i strides of variables flipped, so lane 0 is true.
         let batch = &vars[..vars.len().min(63 * stride)];
         let lane = |(i, &var): (usize, &Var)| (var, !0 << (1 + i / stride));

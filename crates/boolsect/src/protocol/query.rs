@@ -4,7 +4,8 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::logic::{Assignment, Formula, GaveUp, Term};
+use crate::Cancelled;
+use crate::logic::{Assignment, Formula, Term};
 
 /// A question about the target f. All but the first make a claim, which the teacher confirms or
 /// refutes with a counterexample.
@@ -101,7 +102,7 @@ pub enum Answer {
 /// Why learning ended without a result.
 #[derive(Debug, thiserror::Error)]
 pub enum Stop {
-    /// A callback said to stop.
+    /// A [`Cancel`](crate::Cancel) stopped it.
     #[error("stopped on request")]
     Interrupted,
     /// [`Counting`](super::Counting) allows no more queries.
@@ -127,8 +128,8 @@ pub enum Stop {
     Teacher(Box<dyn std::error::Error + Send + Sync>),
 }
 
-impl From<GaveUp> for Stop {
-    fn from(_: GaveUp) -> Stop {
+impl From<Cancelled> for Stop {
+    fn from(_: Cancelled) -> Stop {
         Stop::Interrupted
     }
 }

@@ -1,6 +1,7 @@
 //! Membership and equivalence queries, put in terms of the stronger kinds (BCG section 5.2).
 
 use super::{Answer, Kind, Query, Stop, Teacher};
+use crate::Cancel;
 use crate::logic::{Assignment, Dnf, Term};
 
 /// Turns membership and equivalence queries into other kinds, and passes those on as they are.
@@ -88,7 +89,7 @@ impl<T: Teacher> Teacher for Simulating<T> {
         }
     }
 
-    fn wait(&mut self) -> Result<(), Stop> {
-        self.teacher.wait()
+    fn cancellation(&self) -> Cancel {
+        self.teacher.cancellation()
     }
 }

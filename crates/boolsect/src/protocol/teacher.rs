@@ -1,6 +1,7 @@
 //! The teacher's side.
 
 use super::{Answer, Kind, Query, Stop};
+use crate::Cancel;
 use crate::logic::{Assignment, Embedded, Formula, SparseAssignment};
 
 /// Whoever knows the target. Implement [`vars`](Teacher::vars) and [`ask`](Teacher::ask).
@@ -35,9 +36,9 @@ pub trait Teacher {
     /// failed to find a counterexample must not say [`Answer::Yes`].
     fn ask(&mut self, query: Query) -> Result<Answer, Stop>;
 
-    /// Called by a learner that computes for long between two queries. An error stops it.
-    fn wait(&mut self) -> Result<(), Stop> {
-        Ok(())
+    /// What stops a learner that computes for long between two queries. By default nothing does.
+    fn cancellation(&self) -> Cancel {
+        Cancel::new()
     }
 
     /// The target's value on `x`.
@@ -78,8 +79,8 @@ impl<T: Teacher + ?Sized> Teacher for &mut T {
         T::ask(self, query)
     }
 
-    fn wait(&mut self) -> Result<(), Stop> {
-        T::wait(self)
+    fn cancellation(&self) -> Cancel {
+        T::cancellation(self)
     }
 }
 
@@ -94,8 +95,8 @@ pub trait SparseTeacher {
         hypothesis: &Embedded<&dyn Formula>,
     ) -> Result<Option<SparseAssignment>, Stop>;
 
-    /// As [`Teacher::wait`].
-    fn wait(&mut self) -> Result<(), Stop> {
-        Ok(())
+    /// As [`Teacher::cancellation`].
+    fn cancellation(&self) -> Cancel {
+        Cancel::new()
     }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::{Answer, Kind, Query, Stop, Teacher};
+use crate::Cancel;
 use crate::logic::{Assignment, SparseAssignment};
 
 /// How many queries were answered.
@@ -63,8 +64,8 @@ impl<T: Teacher> Teacher for Counting<T> {
         Ok(answer)
     }
 
-    fn wait(&mut self) -> Result<(), Stop> {
-        self.teacher.wait()
+    fn cancellation(&self) -> Cancel {
+        self.teacher.cancellation()
     }
 }
 
@@ -93,8 +94,8 @@ impl<T: Teacher, F: FnMut(Query, &Answer) -> Result<(), Stop>> Teacher for Traci
         Ok(answer)
     }
 
-    fn wait(&mut self) -> Result<(), Stop> {
-        self.teacher.wait()
+    fn cancellation(&self) -> Cancel {
+        self.teacher.cancellation()
     }
 }
 
@@ -158,7 +159,7 @@ impl<T: Teacher> Teacher for Caching<T> {
     }
 
     fn ask(&mut self, query: Query) -> Result<Answer, Stop> {
-        self.teacher.wait()?;
+        self.teacher.cancellation().check()?;
         if let Query::Membership(x) = query {
             let key = Key::new(x);
             if let Some(&value) = self.values.get(&key) {
@@ -181,7 +182,7 @@ impl<T: Teacher> Teacher for Caching<T> {
         Ok(Answer::Counterexample(x))
     }
 
-    fn wait(&mut self) -> Result<(), Stop> {
-        self.teacher.wait()
+    fn cancellation(&self) -> Cancel {
+        self.teacher.cancellation()
     }
 }

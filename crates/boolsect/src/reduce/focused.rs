@@ -1,6 +1,7 @@
 //! BHL Theorems 5 and 6: attribute-efficient learning from mistakes and membership queries.
 
 use super::{Bisection, ceil_log};
+use crate::Cancel;
 use crate::logic::{Assignment, Embedded, Formula, SparseAssignment, Var};
 use crate::protocol::{Answer, Learner, Query, Shape, SparseTeacher, Stop, Teacher};
 
@@ -114,8 +115,8 @@ impl Teacher for Projection<'_> {
         }
     }
 
-    fn wait(&mut self) -> Result<(), Stop> {
-        self.teacher.wait()
+    fn cancellation(&self) -> Cancel {
+        self.teacher.cancellation()
     }
 }
 
@@ -135,7 +136,7 @@ impl SparseTeacher for Finite<'_> {
         Ok(self.0.equivalence(hypothesis)?.map(|(x, _)| (&x).into()))
     }
 
-    fn wait(&mut self) -> Result<(), Stop> {
-        self.0.wait()
+    fn cancellation(&self) -> Cancel {
+        self.0.cancellation()
     }
 }

@@ -1,6 +1,7 @@
 //! BHL Theorem 7: attribute-efficient learning from membership queries alone.
 
 use super::{Bisection, InstanceOracle, ceil_log};
+use crate::Cancel;
 use crate::logic::{Assignment, Embedded, Lit, Term, Var};
 use crate::protocol::{Answer, Learner, Query, Shape, Stop, Teacher};
 
@@ -90,7 +91,7 @@ impl<O: InstanceOracle> Teacher for Checked<'_, O> {
         Err(Stop::Interrupted)
     }
 
-    fn wait(&mut self) -> Result<(), Stop> {
-        self.teacher.wait()
+    fn cancellation(&self) -> Cancel {
+        self.teacher.cancellation()
     }
 }

@@ -2,6 +2,7 @@
 
 use rand::SeedableRng;
 
+use crate::Cancel;
 use crate::Random;
 use crate::logic::{Assignment, Term};
 use crate::protocol::{Answer, Learner, Query, Shape, Stop, Teacher};
@@ -164,7 +165,7 @@ impl Teacher for UntilOther<'_> {
         Err(Stop::Interrupted)
     }
 
-    fn wait(&mut self) -> Result<(), Stop> {
-        self.teacher.wait()
+    fn cancellation(&self) -> Cancel {
+        self.teacher.cancellation()
     }
 }

@@ -1,7 +1,6 @@
 //! The main loop: predict each row, then learn its label.
 
 use std::io::Write;
-use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -9,10 +8,11 @@ use super::feed::Feed;
 use super::relay::{Read, relay};
 use super::store::{check_can_save, save};
 use super::{Error, Model, Progress, Report, Source};
+use crate::Cancel;
 use crate::format::{Batch, StreamFormat};
 use crate::learn::online::Rows;
 
-/// The longest silence of a pipe before the caller is asked whether to go on.
+/// The longest silence of a pipe before the token is looked at.
 const TICK: Duration = Duration::from_millis(50);
 
 /// How many skipped rows a report describes.
@@ -52,8 +52,9 @@ pub struct Session {
 }
 
 /// What only the thread that called [`Session::run`] may touch.
-struct Caller<'a, W> {
-    predictions: Option<&'a mut dyn Write>,
+struct Caller<'a, 'p, W> {
+    predictions: Option<&'p mut dyn Write>,
+    cancel: &'a Cancel,
     watch: W,
     watched_at: Instant,
     saved_at: Instant,
@@ -71,17 +72,18 @@ impl Session {
 
     /// Reads `sources` in turn, with the help of a second thread, and writes a line of `predictions`
     /// for each row as soon as it has arrived. `watch` is called between batches of rows, and twenty
-    /// times a second while none arrive, and may stop the run.
+    /// times a second while none arrive. `cancel` stops the run.
     ///
     /// Whatever ends the run, every row before that has been learned and the model is saved.
     pub fn run(
         &mut self,
         sources: Vec<Source>,
         predictions: Option<&mut dyn Write>,
-        watch: impl FnMut(&Progress) -> ControlFlow<()>,
+        cancel: &Cancel,
+        watch: impl FnMut(&Progress),
     ) -> Result<(), Error> {
         let now = Instant::now();
-        let mut caller = Caller { predictions, watch, watched_at: now, saved_at: now };
+        let mut caller = Caller { predictions, cancel, watch, watched_at: now, saved_at: now };
         self.interrupted = false;
         let outcome = sources.into_iter().try_for_each(|source| self.follow(source, &mut caller));
         let written = self.write(&mut caller.predictions);
@@ -103,7 +105,7 @@ impl Session {
     fn follow(
         &mut self,
         source: Source,
-        caller: &mut Caller<impl FnMut(&Progress) -> ControlFlow<()>>,
+        caller: &mut Caller<impl FnMut(&Progress)>,
     ) -> Result<(), Error> {
         if self.interrupted {
             return Ok(());
@@ -126,8 +128,9 @@ impl Session {
         let mut step = |session: &mut Session, batch: &Batch, read: Read| {
             session.progress.seconds += caller.watched_at.elapsed().as_secs_f64();
             caller.watched_at = Instant::now();
+            (caller.watch)(&session.progress);
             // Asked first, since Ctrl-C also stops a pipe's writer, perhaps in the middle of a row.
-            session.interrupted = (caller.watch)(&session.progress).is_break();
+            session.interrupted = caller.cancel.is_cancelled();
             let more = !session.interrupted && learn(session, batch, read)?;
             session.write(&mut caller.predictions)?;
             if session.options.save_every.is_some_and(|period| caller.saved_at.elapsed() >= period)

@@ -1,5 +1,3 @@
-use std::ops::ControlFlow;
-
 use boolsect::format::{Names, Target};
 use boolsect::lesson::{Class, Error, Lesson, Protocol, Report, Status, lower_bound};
 use boolsect::logic::{Circuit, Expr};
@@ -9,7 +7,7 @@ use crate::oracle::STRATEGIES;
 
 fn run(lesson: &Lesson, target: &Target) -> (Report, Vec<serde_json::Value>) {
     let mut trace = Vec::new();
-    let report = lesson.run(target, Some(&mut trace), |_| ControlFlow::Continue(())).unwrap();
+    let report = lesson.run(target, Some(&mut trace), |_| {}).unwrap();
     let lines = String::from_utf8(trace).unwrap();
     (report, lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect())
 }
@@ -103,26 +101,30 @@ fn a_false_promise_never_gives_a_wrong_formula() {
 }
 
 #[test]
-fn limits_and_the_callback_end_a_lesson_with_what_is_known() {
+fn limits_and_cancelling_end_a_lesson_with_what_is_known() {
     let target = Target::from_expr("a ^ b ^ c ^ d ^ e ^ f", None).unwrap();
     let (report, _) = run(&Lesson { max_queries: Some(30), ..Lesson::default() }, &target);
     assert_eq!((report.status, report.queries, report.formula), (Status::Incomplete, 30, None));
     assert!(report.last_hypothesis.is_some());
 
-    let at_ten =
-        |queries| if queries < 10 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
-    let report = Lesson::default().run(&target, None, at_ten).unwrap();
+    let lesson = Lesson::default();
+    let at_ten = |queries| {
+        if queries == 10 {
+            lesson.cancel.cancel();
+        }
+    };
+    let report = lesson.run(&target, None, at_ten).unwrap();
     assert_eq!((report.status, report.queries), (Status::Incomplete, 10));
 }
 
 /// Answers one kind of query, and breaks down after so many.
-struct Device<'a> {
-    inner: FormulaTeacher<'a, Circuit>,
+struct Device {
+    inner: FormulaTeacher<Circuit>,
     kind: Kind,
     lasts: u32,
 }
 
-impl Teacher for Device<'_> {
+impl Teacher for Device {
     fn vars(&self) -> usize {
         self.inner.vars()
     }
@@ -142,7 +144,7 @@ fn a_teacher_of_the_callers_own_proves_what_it_can_and_passes_on_its_errors() {
         let target = Target::from_expr("x1 & x2 | x9", Some(40)).unwrap();
         let device = &mut Device { inner: FormulaTeacher::new(40, target.circuit), kind, lasts };
         let lesson = Lesson { class: Class::MonotoneDnf, protocol, ..Lesson::default() };
-        lesson.run_on(device, &Names::default(), None, |_| ControlFlow::Continue(()))
+        lesson.run_on(device, &Names::default(), None, |_| {})
     };
     for (protocol, kind, proved) in [
         (Protocol::Membership, Kind::Membership, false),

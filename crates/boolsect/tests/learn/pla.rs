@@ -1,5 +1,5 @@
-use boolsect::Random;
 use boolsect::format::{Pla, PlaSet, Target};
+use boolsect::{Cancel, Random};
 use rand::{RngExt, SeedableRng};
 
 use crate::oracle::table;
@@ -50,7 +50,7 @@ fn wrapped_commented_and_windows_files_read_as_the_clean_one() {
 #[test]
 fn what_is_written_reads_back() {
     let target = read(".i 3\n.o 1\n.ilb a b[0] c\n.ob f\n1-0 1\n-11 1\n", "0");
-    let dnf = target.circuit.cover(true, &mut || true).unwrap();
+    let dnf = target.circuit.cover(true, &Cancel::new()).unwrap();
     let again = read(&Pla::write(&dnf, &target).unwrap(), "f");
     assert_eq!((bits(&again), again.names), (bits(&target), target.names));
     let never = Pla::write(&Default::default(), &read(".i 2\n.o 1", "0")).unwrap();

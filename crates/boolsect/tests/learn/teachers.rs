@@ -1,7 +1,10 @@
-use boolsect::Random;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
 use boolsect::learn::{Cdnf, KCnf};
 use boolsect::logic::{Assignment, Circuit, Closure, Dnf, Expr, Formula, Term};
 use boolsect::protocol::*;
+use boolsect::{Cancel, Random};
 use rand::{RngExt, SeedableRng};
 
 use crate::oracle::{STRATEGIES, points, table};
@@ -73,40 +76,43 @@ fn circuits_unfold_to_the_same_function() {
         let f = Expr::Or(vec![Expr::And(vec![mixed(6, rng), !mixed(6, rng)]), mixed(6, rng)]);
         let (circuit, expected) = (Circuit::of(&f).unwrap(), table(6, &f));
         assert_eq!(table(6, &circuit.to_expr().unwrap()), expected);
-        assert_eq!(table(6, &circuit.cover(true, &mut || true).unwrap()), expected);
-        let negation = Expr::from(&circuit.cover(false, &mut || true).unwrap());
+        assert_eq!(table(6, &circuit.cover(true, &Cancel::new()).unwrap()), expected);
+        let negation = Expr::from(&circuit.cover(false, &Cancel::new()).unwrap());
         assert_eq!(table(6, &!negation), expected);
         let depends = |v: &usize| (0..64).any(|i| expected[i] != expected[i ^ 1 << v]);
-        assert_eq!(circuit.relevant(&mut || true), Some((0..6).filter(depends).collect()));
+        assert_eq!(circuit.relevant(&Cancel::new()), Some((0..6).filter(depends).collect()));
     }
+}
+
+/// A token that is cancelled when it is looked at for the `last` time, and the count of looks.
+fn at_look(last: usize) -> (Cancel, Arc<AtomicUsize>) {
+    let looks = Arc::new(AtomicUsize::new(0));
+    let count = looks.clone();
+    (Cancel::when(move || count.fetch_add(1, Relaxed) + 1 == last), looks)
 }
 
 #[test]
 fn long_sums_in_different_orders_are_compared_at_once() {
     let shuffled = targets::some_vars(500, 500, &mut Random::seed_from_u64(3));
-    let mut patience = 0..3;
     let teacher = FormulaTeacher::new(500, targets::parity(&shuffled, true));
     let sorted = targets::parity(&(0..500).collect::<Vec<_>>(), true);
-    assert_eq!(teacher.watched(|| patience.next().is_some()).equivalence(&sorted).unwrap(), None);
+    assert_eq!(teacher.cancelled_by(&at_look(4).0).equivalence(&sorted).unwrap(), None);
 }
 
 #[test]
 fn a_large_question_can_be_given_up_part_way_and_asked_again() {
     let target = targets::dnf(60, 6000, [20, 20], 0.5, &mut Random::seed_from_u64(4));
-    let (always, calls) = (Dnf::constant(true), std::cell::Cell::new(0));
-    let stopping_at = |last: usize| {
-        calls.set(0);
-        let calls = &calls;
-        FormulaTeacher::new(60, target.clone())
-            .watched(move || calls.replace(calls.get() + 1) != last)
-    };
-    assert!(stopping_at(usize::MAX).equivalence(&always).unwrap().is_some());
-    // The first call comes before the question, the next ones in its encoding, the last in the search.
-    assert!(calls.get() > 3);
-    for last in [1, calls.get() - 1] {
-        let mut teacher = stopping_at(last);
+    let always = Dnf::constant(true);
+    let teacher = |cancel| FormulaTeacher::new(60, target.clone()).cancelled_by(&cancel);
+    let (never, looks) = at_look(usize::MAX);
+    assert!(teacher(never).equivalence(&always).unwrap().is_some());
+    // The first look comes before the question, the next ones in its encoding, the last in the search.
+    let looks = looks.load(Relaxed);
+    assert!(looks > 3);
+    for last in [2, looks - 1] {
+        let mut teacher = teacher(at_look(last).0);
         assert!(matches!(teacher.equivalence(&always), Err(Stop::Interrupted)));
-        let (x, _) = teacher.equivalence(&always).unwrap().unwrap();
+        let (x, _) = teacher.cancelled_by(&Cancel::new()).equivalence(&always).unwrap().unwrap();
         assert!(!target.eval(&x));
     }
 }

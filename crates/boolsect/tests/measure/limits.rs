@@ -1,8 +1,8 @@
 //! What a survey reports when its budget ends, and what it reaches when it does not.
 
-use std::ops::ControlFlow;
 use std::time::Duration;
 
+use boolsect::Cancel;
 use boolsect::measure::Dimension::{Aidim, Cdim, Etdim};
 use boolsect::measure::{Budget, NamedClass, Stopped, Survey};
 
@@ -10,9 +10,12 @@ use crate::value;
 
 /// A budget that ends at the watcher's `calls`-th call.
 pub fn interrupted_after(mut calls: usize) -> Budget<'static> {
-    Budget::default().watch(move |_| {
+    let cancel = Cancel::new();
+    Budget::default().cancelled_by(&cancel).watch(move |_| {
         calls = calls.saturating_sub(1);
-        if calls == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if calls == 0 {
+            cancel.cancel();
+        }
     })
 }
 

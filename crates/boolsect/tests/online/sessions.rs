@@ -1,6 +1,6 @@
 use std::io::{Cursor, Write};
-use std::ops::ControlFlow;
 
+use boolsect::Cancel;
 use boolsect::learn::online::Ensemble;
 use boolsect::stream::{Error, Model, Options, Progress, Session, Source, load, save};
 
@@ -14,7 +14,7 @@ fn fresh() -> Model {
 fn run(model: Model, options: Options, text: &str) -> (Session, String, Result<(), Error>) {
     let (mut session, mut predictions) = (Session::new(model, options).unwrap(), Vec::new());
     let source = Source::reader("rows", Cursor::new(text.to_owned()));
-    let outcome = session.run(vec![source], Some(&mut predictions), |_| ControlFlow::Continue(()));
+    let outcome = session.run(vec![source], Some(&mut predictions), &Cancel::new(), |_| {});
     (session, String::from_utf8(predictions).unwrap(), outcome)
 }
 
@@ -108,9 +108,9 @@ fn a_pipe_that_never_ends_is_answered_saved_on_the_way_and_can_be_stopped() {
         ..Options::default()
     };
     let mut session = Session::new(fresh(), options).unwrap();
-    let until_saved =
-        |_: &_| if path.exists() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
-    session.run(vec![Source::reader("pipe", reader)], None, until_saved).unwrap();
+    let saved = path.clone();
+    let until_saved = Cancel::when(move || saved.exists());
+    session.run(vec![Source::reader("pipe", reader)], None, &until_saved, |_| {}).unwrap();
     assert!(session.report().interrupted);
     assert_eq!(load(&path).unwrap().learner.rows(), 2);
 }
@@ -141,7 +141,7 @@ fn a_long_file_gives_what_a_pipe_gives_and_its_lines_are_counted() {
         let (piped, expected, _) = run(fresh(), options.clone(), &text);
         let (mut session, mut predictions) = (Session::new(fresh(), options).unwrap(), Vec::new());
         let sources = vec![Source::file(&path).unwrap()];
-        let outcome = session.run(sources, Some(&mut predictions), |_| ControlFlow::Continue(()));
+        let outcome = session.run(sources, Some(&mut predictions), &Cancel::new(), |_| {});
         assert!(predictions == expected.as_bytes() && predictions.len() == 2 * rows);
         assert!(stored(session.model()) == stored(piped.model()));
         let mut faults = session.report().first_skipped;
@@ -160,11 +160,13 @@ fn a_file_can_be_stopped_with_every_learned_row_predicted() {
     std::fs::write(&path, format!("1 | a\n0 | {}\n", "b".repeat(1000)).repeat(4000)).unwrap();
     let mut session = Session::new(fresh(), Options::default()).unwrap();
     let (sources, mut predictions) = ([(); 2].map(|()| Source::file(&path).unwrap()), Vec::new());
-    let watch = |progress: &Progress| match progress.rows {
-        0 => ControlFlow::Continue(()),
-        _ => ControlFlow::Break(()),
+    let cancel = Cancel::new();
+    let watch = |progress: &Progress| {
+        if progress.rows > 0 {
+            cancel.cancel();
+        }
     };
-    session.run(sources.into(), Some(&mut predictions), watch).unwrap();
+    session.run(sources.into(), Some(&mut predictions), &cancel, watch).unwrap();
     let report = session.report();
     assert!(report.interrupted && (1..8000).contains(&report.progress.rows));
     assert_eq!(predictions.len() as u64, 2 * report.summary.rows_learned);

@@ -38,7 +38,8 @@ impl Learner for MonotoneBorder {
 
     fn learn(&mut self, teacher: &mut dyn Teacher) -> Result<Dnf, Stop> {
         let (mut minterms, mut open) = (Dnf::default(), Solver::default());
-        while open.solve(&[]) {
+        open.cancel_by(&teacher.cancellation());
+        while open.try_solve(&[])? {
             let x: Assignment = (0..teacher.vars()).map(|v| open.value(v) == Some(true)).collect();
             let value = teacher.membership(&x)?;
             let forcing = least_forcing(teacher, x, value)?;

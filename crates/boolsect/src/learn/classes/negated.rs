@@ -1,5 +1,6 @@
 //! The dual of any learner.
 
+use crate::Cancel;
 use crate::logic::Negation;
 use crate::protocol::{Answer, Learner, Query, Shape, Stop, Teacher};
 
@@ -49,8 +50,8 @@ impl<T: Teacher> Teacher for Opposite<T> {
         }
     }
 
-    fn wait(&mut self) -> Result<(), Stop> {
-        self.0.wait()
+    fn cancellation(&self) -> Cancel {
+        self.0.cancellation()
     }
 }
 

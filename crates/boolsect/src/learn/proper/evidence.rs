@@ -1,6 +1,7 @@
 //! What the teacher has said so far.
 
 use super::Representation;
+use crate::Cancel;
 use crate::learn::representation::size_of;
 use crate::logic::{Assignment, Circuit, Dnf, Gates, Lit, Prover, Term, Wire};
 use crate::protocol::{Stop, Teacher};
@@ -38,7 +39,7 @@ impl<R: Representation> Evidence<R> {
     /// A counterexample to `h` on `cube` that follows from the confirmed cubes, and so is free.
     pub fn refute(
         &self,
-        teacher: &mut dyn Teacher,
+        teacher: &dyn Teacher,
         cube: &Term,
         h: &R,
     ) -> Result<Option<(Assignment, bool)>, Stop> {
@@ -48,7 +49,7 @@ impl<R: Representation> Evidence<R> {
             let Some(both) = cube.and(other) else { continue };
             let known_wire = wire(known, &mut prover.circuit);
             let wrong = prover.circuit.xor(claimed, known_wire);
-            if let Some(model) = prover.satisfy(wrong, &both, &mut || teacher.wait().is_ok())? {
+            if let Some(model) = prover.satisfy(wrong, &both, &teacher.cancellation())? {
                 let mut x = Assignment::constant(teacher.vars(), false);
                 x.impose(&model);
                 let label = known.eval(&x);
@@ -59,9 +60,9 @@ impl<R: Representation> Evidence<R> {
     }
 
     /// The target, once the evidence is complete, in as small a form as is easy to find.
-    pub fn assemble(&self, go_on: &mut dyn FnMut() -> bool) -> R {
+    pub fn assemble(&self, cancel: &Cancel) -> R {
         let joined = self.join(&Term::default());
-        let cover = Circuit::from_fn(|circuit| wire(&joined, circuit)).cover(true, go_on);
+        let cover = Circuit::from_fn(|circuit| wire(&joined, circuit)).cover(true, cancel);
         cover.and_then(|dnf| R::from_dnf(&dnf.minimised(), size_of(&joined))).unwrap_or(joined)
     }
 

@@ -9,6 +9,7 @@ use rand::{RngExt, SeedableRng};
 use rustc_hash::FxBuildHasher;
 
 use super::Representation;
+use crate::Cancel;
 use crate::Random;
 use crate::learn::Choices;
 use crate::learn::representation::size_of;
@@ -86,11 +87,7 @@ impl<R: Representation> Listing<R> {
     }
 
     /// Lists the functions of at most `size`. False if they are too many.
-    pub fn grow_to(
-        &mut self,
-        size: usize,
-        wait: &mut dyn FnMut() -> Result<(), Stop>,
-    ) -> Result<bool, Stop> {
+    pub fn grow_to(&mut self, size: usize, cancel: &Cancel) -> Result<bool, Stop> {
         while self.ends.len() <= size && !self.has_every_function() {
             let next = self.ends.len();
             if next > 0 && self.estimate(next) * self.words() as f64 > MAX_WORDS {
@@ -102,7 +99,7 @@ impl<R: Representation> Listing<R> {
                 }
             }
             if next > 0 {
-                self.add_all(next, wait)?;
+                self.add_all(next, cancel)?;
             }
             self.ends.push(self.len());
         }
@@ -133,11 +130,7 @@ impl<R: Representation> Listing<R> {
     }
 
     /// Tries every sequence of choices, like an odometer whose wheels depend on those before them.
-    fn add_all(
-        &mut self,
-        size: usize,
-        wait: &mut dyn FnMut() -> Result<(), Stop>,
-    ) -> Result<(), Stop> {
+    fn add_all(&mut self, size: usize, cancel: &Cancel) -> Result<(), Stop> {
         let mut wheels: Vec<(usize, usize)> = Vec::new();
         for tried in 1_u64.. {
             let mut at = 0;
@@ -156,7 +149,7 @@ impl<R: Representation> Listing<R> {
             let Some((digit, _)) = wheels.last_mut() else { break };
             *digit += 1;
             if tried % 65_536 == 0 {
-                wait()?;
+                cancel.check()?;
             }
         }
         Ok(())

@@ -42,7 +42,7 @@ impl ProperQueries {
         majority: &mut impl Majority<R>,
         evidence: &mut Evidence<R>,
     ) -> Result<(), Stop> {
-        let (cube, h) = find_query(majority, &evidence.confirmed_cubes(), &mut || teacher.wait())?;
+        let (cube, h) = find_query(majority, &evidence.confirmed_cubes(), &teacher.cancellation())?;
         let counterexample = match evidence.refute(teacher, &cube, &h)? {
             None => self.ask(teacher, &cube, &h)?,
             known => known,
@@ -138,14 +138,14 @@ impl<R: Representation> Proper<R> {
         while !evidence.is_complete() {
             sample.update(&evidence, &mut self.rng);
             while self.promised.is_none() && !sample.has_member_within::<R>(self.size) {
-                teacher.wait()?;
+                teacher.cancellation().check()?;
                 self.size += 1 + self.size / 4;
             }
             let mut majority = sample.majority(self.size, &mut self.rng);
             self.queries.round(teacher, &mut majority, &mut evidence)?;
             evidence.label_confirmed(majority.into_witnesses());
         }
-        Ok(evidence.assemble(&mut || teacher.wait().is_ok()))
+        Ok(evidence.assemble(&teacher.cancellation()))
     }
 }
 
@@ -157,7 +157,7 @@ impl<R: Representation> Learner for Proper<R> {
         let mut evidence = Evidence::default();
         let mut listing = Listing::new(teacher.vars());
         while let Some(listing) = listing.as_mut()
-            && listing.grow_to(self.size, &mut || teacher.wait())?
+            && listing.grow_to(self.size, &teacher.cancellation())?
         {
             if let Some(target) = self.halve(teacher, Listed::new(listing), &mut evidence)? {
                 return Ok(target);

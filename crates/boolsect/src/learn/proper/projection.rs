@@ -1,6 +1,7 @@
 //! BCG's projection trick: a cube on which a small formula speaks for the majority.
 
 use super::Representation;
+use crate::Cancel;
 use crate::logic::{Dnf, Lit, Term, Var};
 use crate::protocol::Stop;
 
@@ -22,14 +23,14 @@ pub(super) trait Majority<R> {
 pub(super) fn find_query<R: Representation>(
     majority: &mut impl Majority<R>,
     confirmed: &Dnf,
-    wait: &mut dyn FnMut() -> Result<(), Stop>,
+    cancel: &Cancel,
 ) -> Result<(Term, R), Stop> {
     let mut cube = Term::default();
     if let Some(h) = majority.matched_on(&cube) {
         return Ok((cube, h));
     }
     'descend: loop {
-        wait()?;
+        cancel.check()?;
         let var = majority.split(&cube);
         let halves = [false, true].map(|value| cube.with(Lit::new(var, value)));
         let mut matches = [None, None];

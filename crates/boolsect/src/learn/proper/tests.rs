@@ -1,13 +1,14 @@
 //! The projection trick, which small targets never reach from outside.
 
 use super::*;
+use crate::Cancel;
 use crate::learn::representation::size_of;
 use crate::learn::{BranchingProgram, DeMorgan, DecisionList, DecisionTree};
 use crate::logic::{Dnf, Formula};
 
 fn listing<R: Representation>(vars: usize, size: usize) -> Listing<R> {
     let mut listing = Listing::new(vars).unwrap();
-    assert!(listing.grow_to(size, &mut || Ok(())).unwrap());
+    assert!(listing.grow_to(size, &Cancel::new()).unwrap());
     listing
 }
 
@@ -17,7 +18,7 @@ fn points(vars: usize) -> impl Iterator<Item = (u64, Assignment)> {
 
 /// Checks the query for the majority of `concepts` by brute force, and returns it.
 fn checked_query<R: Representation>(concepts: &mut Listed<R>, vars: usize, m: usize) -> (Term, R) {
-    let (cube, h) = find_query(concepts, &Dnf::default(), &mut || Ok(())).unwrap();
+    let (cube, h) = find_query(concepts, &Dnf::default(), &Cancel::new()).unwrap();
     assert!(size_of(&h) <= 2 * m + R::JOIN_COST);
     let guarded = [false, true].map(|outside| h.clone().guard(&cube, outside));
     assert!(guarded.iter().all(|g| size_of(g) <= size_of(&h) + cube.width()));

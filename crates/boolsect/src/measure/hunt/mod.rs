@@ -225,6 +225,7 @@ pub(super) fn solve(
 ) -> Result<bool, Stopped> {
     const CONFLICTS: u64 = 2000;
     budget.spend(1000 + 50 * vars)?;
+    solver.cancel_by(budget.token());
     loop {
         if let Some(satisfiable) = solver.solve_within(CONFLICTS) {
             return Ok(satisfiable);
