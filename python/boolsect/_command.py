@@ -5,10 +5,10 @@ import signal
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from . import _native
-from ._input import StrPath, several, strings
+from ._input import StrPath, check_switches, several, strings
 
 
 @dataclass(frozen=True)
@@ -44,20 +44,19 @@ class Command:
     any_failure: bool = False
     """Counts every signal, and every exit status but 0 and 125."""
 
-    def _compiled(self) -> _native.Command:
+    def _spec(self) -> dict[str, Any]:
+        """Its part of the description of a search."""
         args = self.args if isinstance(self.args, str) else [os.fspath(a) for a in self.args]
+        if not args:
+            raise _native.Error("a Command needs a program to run")
+        check_switches(Command, vars(self))
         endings: list[int | str] = several(self.fail_status)
-        return _native.Command(
-            args=strings(args, "a command's arguments"),
-            on=several(self.on),
-            off=several(self.off),
-            chosen=several(self.chosen),
-            join=self.join,
-            env=self.env,
-            cwd=Path(self.cwd).resolve(),
-            timeout=self.timeout,
-            on_timeout=self.on_timeout,
-            fail_status=[e.name if isinstance(e, signal.Signals) else str(e) for e in endings],
-            fail_pattern=self.fail_pattern,
-            any_failure=self.any_failure,
-        )
+        command: dict[str, Any] = {
+            **vars(self),
+            "args": strings(args, "a command's arguments"),
+            **{name: several(getattr(self, name)) for name in ("on", "off", "chosen")},
+            "cwd": str(Path(self.cwd).resolve()),
+            "fail_status": [e.name if isinstance(e, signal.Signals) else str(e) for e in endings],
+        }
+        timeout = command.pop("timeout")
+        return {"command": command, "effort": {"timeout": timeout}}

@@ -1,7 +1,7 @@
 """Arguments in the forms that the compiled module takes."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TypeVar
 
@@ -33,3 +33,10 @@ def strings(values: Iterable[str], what: str) -> list[str]:
         if not isinstance(value, str):
             raise TypeError(f"{what} must be strings, and {value!r} is not; convert them with str")
     return values
+
+
+def check_switches(declared: type, given: Mapping[str, object]) -> None:
+    """Refuses the likes of `"no"` where `declared` has a `bool`, as it would count as true."""
+    for name, value in given.items():
+        if declared.__annotations__[name] is bool and value not in (True, False):
+            raise TypeError(f"{name} must be True or False, not {value!r}")

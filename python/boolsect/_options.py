@@ -1,12 +1,12 @@
 """The keyword arguments of a search."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypedDict
 
 from . import _native
 from ._command import Command
-from ._input import File, StrPath, read, several, strings
+from ._input import StrPath, check_switches, several, strings
 
 Names = Iterable[str] | os.PathLike[str]
 """Some names, or the `Path` of a file with one on each line."""
@@ -16,7 +16,7 @@ class Effort(TypedDict, total=False):
     """The options that may change when a search goes on."""
 
     depth: int
-    """Check for missed causes of up to so many settings (3)."""
+    """Check for missed causes of up to so many settings (3; 4 once there are several causes)."""
     confidence: float
     """The chance that the checks hit a given error (0.99)."""
     max_runs: int | None
@@ -51,31 +51,56 @@ class Options(Effort, total=False):
     """The same seed and the same results, in the same order, give the same runs (0)."""
 
 
-def setup(knobs: Names, command: Command | None, options: Options) -> _native.Setup:
+def setup(
+    knobs: Names, command: Command | None, options: Options, journal: StrPath | None = None
+) -> _native.Setup:
+    """Lays the arguments out as Rust's `Spec`, which has their defaults and checks them."""
     for unknown in options.keys() - Options.__optional_keys__:
         hint = "; give it to Command" if unknown in Command.__dataclass_fields__ else ""
         raise TypeError(f"a search has no option {unknown!r}{hint}")
-    choices = options.get("choices", {}).items()
-    files: list[StrPath] = several(options.get("require_dimacs"))
-    # An empty `failing` means that none is known, but an empty `passing` is everything off.
-    failing: list[Any] = several(options.get("failing"))
-    converted: dict[str, Any] = {
-        "choices": [(name, strings(values, f"the values of {name!r}")) for name, values in choices],
-        "failing": _configurations(failing or None),
-        "passing": _configurations(options.get("passing")),
-        "require": several(options.get("require")),
-        "require_dimacs": [read(path) for path in files],
-    }
-    if isinstance(knobs, os.PathLike):
-        knobs = _native.Setup.read_knobs(read(knobs))
-    compiled = command._compiled() if command else None
-    return _native.Setup(strings(knobs, "knobs"), compiled, **{**options, **converted})
+    check_switches(Options, options)
+    spec: dict[str, Any] = command._spec() if command else {"by_hand": True, "effort": {}}
+    for name, value in options.items():
+        group = spec["effort"] if name in Effort.__optional_keys__ else spec
+        group[name] = _CONVERSIONS[name](value) if name in _CONVERSIONS else value
+    place = None if journal is None else os.fspath(journal)
+    return _native.Setup({**spec, "knobs": _names(knobs, "knobs"), "journal": place})
 
 
-def _configurations(given: Names | Iterable[Names] | None) -> list[File | list[str]]:
+def amendment(effort: Effort, timeout: float | None) -> _native.Effort:
+    for unknown in effort.keys() - Effort.__optional_keys__:
+        raise TypeError(f"{unknown!r} is no option that can change in a search")
+    return _native.Effort({**effort, "timeout": timeout})
+
+
+def _names(names: Names, what: str) -> dict[str, Any]:
+    if isinstance(names, os.PathLike):
+        return {"file": os.fspath(names)}
+    return {"listed": strings(names, what)}
+
+
+def _configurations(given: Names | Iterable[Names] | None) -> list[dict[str, Any]]:
     if given is None:
         return []
     items: list[Any] = several(given)
     if all(isinstance(item, str) for item in items):
         items = [items]
-    return [read(x) if isinstance(x, os.PathLike) else strings(x, "a configuration") for x in items]
+    return [_names(item, "a configuration") for item in items]
+
+
+def _choices(given: Mapping[str, Iterable[str]]) -> list[dict[str, Any]]:
+    return [
+        {"name": name, "values": strings(values, f"the values of {name!r}")}
+        for name, values in given.items()
+    ]
+
+
+# The options that take other forms in Python than in Rust.
+_CONVERSIONS: dict[str, Callable[[Any], object]] = {
+    "choices": _choices,
+    # An empty `failing` means that none is known, but an empty `passing` is everything off.
+    "failing": lambda given: _configurations(several(given) or None),
+    "passing": _configurations,
+    "require": several,
+    "require_dimacs": lambda given: [os.fspath(path) for path in several(given)],
+}

@@ -11,7 +11,7 @@ from ._command import Command
 from ._configuration import Knobs
 from ._explanation import Explanation, Progress, Recheck, Run, Trial, framed
 from ._input import StrPath
-from ._options import Effort, Names, Options, setup
+from ._options import Effort, Names, Options, amendment, setup
 from ._result import attach
 from ._workers import Fails, Inline, Pool
 
@@ -37,7 +37,7 @@ class Search:
         journal: StrPath | None = None,
         **options: Unpack[Options],
     ) -> None:
-        self._adopt(_native.Search(setup(knobs, command, options), journal))
+        self._adopt(_native.Search(setup(knobs, command, options, journal)))
 
     @classmethod
     def open(cls, journal: StrPath | int | None = None) -> Self:
@@ -84,7 +84,7 @@ class Search:
     def amend(self, *, timeout: float | None = None, **effort: Unpack[Effort]) -> None:
         """Changes options from here on, and gives up outstanding trials."""
         self._done = False
-        self._compiled.amend(timeout=timeout, **effort)
+        self._compiled.amend(amendment(effort, timeout))
 
     def run(
         self,
@@ -99,8 +99,7 @@ class Search:
         with contextlib.ExitStack() as stack:
             stack.callback(self.close)
             self._check(fails)
-            if jobs is not None and not 1 <= jobs <= _native.MOST_JOBS:
-                raise _native.Error(f"jobs must be from 1 to {_native.MOST_JOBS}, not {jobs}")
+            checked_jobs = _native.Effort({"jobs": jobs})
             workers: Inline | Pool | None = None
             if fails and not executor and (jobs or 1) > 1:
                 executor = ThreadPoolExecutor(jobs)
@@ -110,7 +109,7 @@ class Search:
             elif fails:
                 workers = Inline(fails, self._knobs)
             else:
-                self._compiled.amend(jobs=jobs)
+                self._compiled.amend(checked_jobs)
             try:
                 self._compiled.run(workers, observe)
             except BaseException as error:
@@ -141,7 +140,7 @@ class Search:
     def recheck(self, fails: Fails | Command | None = None) -> Recheck:
         """After a fix, runs each cause again: by default with the search's own command."""
         if isinstance(fails, Command):
-            return Recheck(*self._compiled.recheck(None, fails._compiled()))
+            return Recheck(*self._compiled.recheck(None, _native.Command(fails._spec())))
         self._check(fails)
         judge = (lambda flags: fails(self._knobs.configuration(flags))) if fails else None
         return Recheck(*self._compiled.recheck(judge, None))

@@ -60,6 +60,34 @@ def test_a_dry_run_spells_the_knobs_and_runs_nothing():
     assert dry.first == "cc --x=-,a,+b,2" and not list(Path().iterdir())
 
 
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"on_timeout": "fail"}, "`on_timeout` needs a `timeout`"),
+        ({"on_timeout": "hang"}, "^on_timeout: .*`cannot-tell`, `fail`, `pass`"),
+        ({"timeout": 0}, "^timeout: expected more than 0 seconds"),
+        ({"any_failure": True, "fail_status": 3}, "`any_failure` excludes `fail_status`"),
+        ({"fail_status": "SIGNOPE"}, "^fail_status: `SIGNOPE` is neither"),
+        ({"off": "{}"}, "`on` and `off` would not tell"),
+    ],
+)
+def test_messages_name_keywords_and_not_flags(options, message):
+    with pytest.raises(boolsect.Error, match=message):
+        boolsect.dry_run(Command(ARGS, **options), KNOBS)
+
+
+def test_a_depth_that_is_given_stops_the_deepening():
+    def deepens(journal):
+        lines = map(json.loads, Path(journal, "journal.jsonl").read_text().splitlines())
+        return [line["settings"]["deepen"] for line in lines if "settings" in line]
+
+    boolsect.explain(Command(ARGS), KNOBS, max_runs=1, depth=3, journal="given")
+    boolsect.explain(Command(ARGS), KNOBS, max_runs=1, journal="later")
+    boolsect.resume("later", max_runs=2)
+    assert cli("resume", "later", "--depth", "3").returncode == 1
+    assert (deepens("given"), deepens("later")) == ([False], [True, True, False])
+
+
 def test_a_command_that_cannot_start_is_an_error_and_leaves_no_journal():
     with pytest.raises(boolsect.Error, match="cannot start `no-such-program`"):
         boolsect.explain(Command(["no-such-program", "{}"]), KNOBS)

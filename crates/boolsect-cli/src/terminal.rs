@@ -1,12 +1,13 @@
 //! What every command needs: printing that survives a closed pipe, reading files, times and sizes.
 
 use std::fmt::Display;
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
-use boolsect::format::{self, FormatError};
+use boolsect::format::FormatError;
+use boolsect_exec::{Input, Time};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
@@ -39,28 +40,17 @@ pub fn read<T>(
     path: &Path,
     parse: impl FnOnce(&str) -> Result<T, FormatError>,
 ) -> anyhow::Result<T> {
-    let bytes = read_bytes(path)?;
-    format::decode(&bytes).and_then(|text| parse(&text)).with_context(|| path.display().to_string())
+    Ok(Input::from(path.as_os_str().to_owned()).read(|text| Ok(parse(text)?))?)
 }
 
 /// Reads a file, or stdin for `-`.
 pub fn read_bytes(path: &Path) -> anyhow::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let read = match path.to_str() {
-        Some("-") => io::stdin().read_to_end(&mut bytes),
-        _ => std::fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)),
-    };
-    read.with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(bytes)
+    Ok(Input::from(path.as_os_str().to_owned()).bytes()?)
 }
 
 /// For clap: a time such as `90`, `1.5s`, `500ms` or `2m 30s`. A bare number is seconds.
 pub fn duration(text: &str) -> Result<Duration, String> {
-    let time = match text.parse() {
-        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
-        Err(_) => humantime::parse_duration(text).ok(),
-    };
-    time.filter(|time| !time.is_zero()).ok_or("expected a time such as 90, 500ms, 2m or 1h".into())
+    text.parse().map(|Time(time)| time)
 }
 
 /// For clap: a size such as `500M` or `4GiB`. A bare number is MiB.

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use boolsect::{Cancelled, explain};
 
 /// Bad settings, a command that cannot run, or a journal that cannot be kept.
+///
+/// A message names an option by its flag, outside backticks; see [`Error::with_keywords`].
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message is its variant's documentation")]
@@ -14,14 +16,19 @@ pub enum Error {
     Search(#[from] explain::Error),
     #[error("{Cancelled}")]
     Cancelled,
+    #[error("{0}")]
+    Usage(&'static str),
+    #[error("cannot read {file}: {cause}")]
+    Read { file: String, cause: io::Error },
+    #[error("{file}: {cause}")]
+    Input { file: String, cause: Box<dyn std::error::Error + Send + Sync> },
     #[error("there is no command to run: put it after `--`, or judge each run with --by-hand")]
     NoCommand,
     #[error(
-        "the command would never learn the configuration. Give it one of:\n  \
-         {{}}        as an argument of its own, for one argument a knob\n  \
-         {{}}        inside an argument, with --join SEP, as in --join , -- cmd --features={{}}\n  \
-         {{file}}    for the path of a file with one knob a line\n  \
-         --env     (before the `--`) for environment variables\n\
+        "the command would never learn the configuration. Give it `{{}}` as an argument of its \
+         own, for one argument a knob; `{{}}` inside an argument, as in `--features={{}}`, with \
+         --join; `{{file}}` for the path of a file with one knob a line; or --env, for \
+         environment variables.\n\
          To reach a shell script, write: sh -c 'cmd \"$@\"' sh {{}}"
     )]
     NoPlaceholder,
@@ -56,7 +63,7 @@ pub enum Error {
     #[error(
         "the command is itself broken: every run so far ended with exit status {status}, as a \
          shell does when it cannot find or start a program. Mend it or, if that is the failure \
-         sought, add --fail-status {status}. {}",
+         sought, give {status} as --fail-status. {}",
         if output.is_empty() { "It printed nothing.".to_owned() } else { format!("Its output ended:\n{output}") }
     )]
     Broken { status: i32, output: String },

@@ -2,7 +2,8 @@
 //!
 //! A [`BlackBox`] turns a configuration into a [`Job`], which is plain data and runs anywhere. A
 //! [`Session`] drives a [`boolsect::explain::Search`] with such jobs and keeps its journal. The
-//! runs are made on this machine, or by any [`Workers`].
+//! runs are made on this machine, or by any [`Workers`]. The command line and Python both describe
+//! a search by a [`Spec`], which makes its [`Setup`].
 //!
 //! ```
 //! use boolsect::Cancel;
@@ -39,6 +40,7 @@ mod page;
 mod recheck;
 mod session;
 mod setup;
+mod spec;
 mod summary;
 mod template;
 mod unix;
@@ -52,7 +54,8 @@ pub use job::{BlackBox, Finished, Job, quote};
 pub use journal::Folder;
 pub use recheck::{Fate, Recheck, Rechecked};
 pub use session::Session;
-pub use setup::{Clauses, Constraints, DryRun, Effort, Settings, Setup};
+pub use setup::{Clauses, Constraints, DryRun, Settings, Setup};
+pub use spec::{CommandSpec, Effort, Input, Jobs, Names, OnTimeout, Spec, Time};
 pub use summary::{OtherEnding, Summary};
 pub use template::Template;
 pub use update::Update;

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::fmt;
-use std::time::Duration;
 
 use boolsect::explain::{self, Options, Repeatability, Search, Space, Step};
 use boolsect::format::{Dimacs, printable};
@@ -58,21 +57,6 @@ pub struct Settings {
     pub command: Option<BlackBox>,
 }
 
-/// Changes to the [`Settings`] that may differ when a search goes on. `None` changes nothing.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Effort {
-    /// [`Options::depth`].
-    pub depth: Option<usize>,
-    /// [`Options::confidence`].
-    pub confidence: Option<f64>,
-    /// [`Options::max_runs`].
-    pub max_runs: Option<usize>,
-    /// [`Settings::jobs`].
-    pub jobs: Option<usize>,
-    /// [`BlackBox::timeout`].
-    pub timeout: Option<Duration>,
-}
-
 /// The journal's names for [`Options`], which must not change when the engine's do.
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Options")]
@@ -114,21 +98,6 @@ impl Setup {
         };
         let expected_runs = search.progress().runs_left.min(max_runs);
         Ok(DryRun { first, expected_runs, max_runs })
-    }
-}
-
-impl Effort {
-    /// Makes the changes.
-    pub fn amend(&self, settings: &mut Settings) {
-        let options = &mut settings.options;
-        options.depth = self.depth.unwrap_or(options.depth);
-        options.deepen &= self.depth.is_none();
-        options.confidence = self.confidence.unwrap_or(options.confidence);
-        options.max_runs = self.max_runs.or(options.max_runs);
-        settings.jobs = self.jobs.unwrap_or(settings.jobs);
-        if let Some(command) = &mut settings.command {
-            command.timeout = self.timeout.or(command.timeout);
-        }
     }
 }
 

@@ -5,10 +5,13 @@ use std::time::Duration;
 
 use boolsect::format::{self, FormatError};
 use boolsect::logic::Assignment;
-use pyo3::exceptions::PyValueError;
+use boolsect_exec::Time;
+use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
+use pythonize::Depythonizer;
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 pyo3::create_exception!(
     boolsect,
@@ -37,12 +40,25 @@ impl File {
     }
 }
 
+/// Reads a `dict` of keyword arguments. Any error names the keyword.
+pub fn keywords<T: DeserializeOwned>(given: &Bound<PyAny>) -> PyResult<T> {
+    serde_path_to_error::deserialize(&mut Depythonizer::from_object(given)).map_err(|fault| {
+        // The user's keywords are flat, but those of a command and of the effort are grouped here.
+        let path = fault.path().to_string();
+        let keyword = path.trim_start_matches("command.").trim_start_matches("effort.");
+        let cause = PyErr::from(fault.into_inner());
+        let message = format!("{keyword}: {}", cause.value(given.py()));
+        match cause.is_instance_of::<PyTypeError>(given.py()) {
+            true => PyTypeError::new_err(message),
+            false => error(message),
+        }
+    })
+}
+
 /// A time in seconds. Infinity is as good as no limit.
 pub fn duration(name: &str, seconds: f64) -> PyResult<Duration> {
-    match seconds > 0.0 {
-        true => Ok(Duration::from_secs_f64(seconds.min(u32::MAX.into()))),
-        false => Err(error(format_args!("{name} must be more than 0 seconds, not {seconds}"))),
-    }
+    let time = Time::try_from(seconds).map_err(|cause| error(format_args!("{name}: {cause}")))?;
+    Ok(time.0)
 }
 
 /// What the command would print with `--json`, as Python's values, and what it would print without.

@@ -19,7 +19,7 @@ mod native {
     #[pymodule_export]
     use crate::convert::Error;
     #[pymodule_export]
-    use crate::explain::{Command, Job, Reply, Search, Setup};
+    use crate::explain::{Command, Effort, Job, Reply, Search, Setup};
     #[pymodule_export]
     use crate::learn::{Hypothesis, Lesson};
     #[pymodule_export]
@@ -29,9 +29,6 @@ mod native {
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
-
-    #[pymodule_export]
-    const MOST_JOBS: usize = boolsect_exec::Settings::MOST_JOBS;
 
     /// The `boolsect` command.
     #[pyfunction]

@@ -19,13 +19,14 @@ pub use args::Args;
 use args::Output;
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
-    let setup = args.setup()?;
+    let journal = args.spec.journal.clone();
+    let setup = args.spec.setup(note)?;
     if args.dry_run {
         terminal::print_result(&setup.dry_run()?, args.output.json)?;
         return Ok(Exit::Done);
     }
     let cancel = Signals::catch()?.cancel;
-    let mut session = Session::create(setup, args.journal.as_deref(), &cancel)?;
+    let mut session = Session::create(setup, journal.as_deref(), &cancel)?;
     let exit = search(&mut session, &cancel, args.output);
     if exit.is_err() {
         session.discard_if_empty();

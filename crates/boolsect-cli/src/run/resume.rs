@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use boolsect::Cancel;
-use boolsect_exec::{Folder, Session};
+use boolsect_exec::{Effort, Folder, Session};
 
-use super::args::{Effort, Output};
+use super::args::Output;
 use crate::Exit;
 use crate::signals::Signals;
 

@@ -50,6 +50,28 @@ fn bad_input_is_named_by_file_and_line() {
 }
 
 #[test]
+fn options_that_clash_are_refused_by_their_flags() {
+    let project = Project::new(MASKED);
+    for (options, message) in [
+        ("--flaky --deterministic", "both --deterministic and --flaky"),
+        ("--between --failing knobs", "--between needs --failing and --passing"),
+        ("--any-failure --fail-status 3", "--any-failure excludes --fail-status"),
+        ("--on-timeout fail", "--on-timeout needs a --timeout"),
+        ("--timeout 0", "more than 0 seconds"),
+        ("--jobs 1025", "from 1 to 1024"),
+        ("--by-hand --jobs 2", "takes no --jobs"),
+        ("--by-hand --fail-pattern x", "leave out --fail-status, --fail-pattern"),
+        ("--by-hand --failing -", "reads your answers from standard input"),
+        ("--failing - --passing -", "only one file can be standard input"),
+    ] {
+        project.search(options).assert_refused(message);
+    }
+    project.run("run --knobs knobs --by-hand --env").assert_refused("need a command");
+    project.run("run -- true {}").assert_refused("give --knobs or --choice");
+    assert!(project.started().is_empty());
+}
+
+#[test]
 fn constraints_hold_across_a_resume() {
     let project = Project::new(MASKED);
     // `c` needs `d`, by way of a variable that is no knob; by position, `g` excludes `h`.

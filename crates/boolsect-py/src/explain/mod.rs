@@ -5,20 +5,25 @@ mod setup;
 mod workers;
 
 use boolsect::explain::Outcome;
-use pyo3::exceptions::PyTypeError;
+use boolsect_exec::Error;
+use pyo3::exceptions::{PyOSError, PyTypeError};
 use pyo3::prelude::*;
 
 pub use search::Search;
-pub use setup::{Command, Setup};
+pub use setup::{Command, Effort, Setup};
 pub use workers::{Job, Reply};
 
-/// An error of a search. An exception from Python comes back as itself.
-fn raised(error: boolsect_exec::Error) -> PyErr {
+/// An error of a search. An exception from Python comes back as itself, and a file that cannot be
+/// read raises what `open` would.
+fn raised(error: Error) -> PyErr {
     match error {
-        boolsect_exec::Error::Worker(cause) => {
+        Error::Worker(cause) => {
             cause.downcast().map_or_else(crate::convert::error, |exception| *exception)
         }
-        error => crate::convert::error(error),
+        Error::Read { file, cause } => {
+            PyOSError::new_err((cause.raw_os_error(), cause.kind().to_string(), file))
+        }
+        error => crate::convert::error(error.with_keywords()),
     }
 }
 

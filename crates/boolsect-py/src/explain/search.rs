@@ -8,13 +8,13 @@ use std::time::Instant;
 
 use boolsect::Cancel;
 use boolsect::explain::{Outcome, Step};
-use boolsect_exec::{Effort, Error, Folder, Session, Update};
+use boolsect_exec::{Error, Folder, Session, Update};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
 use super::workers::PythonWorkers;
-use super::{Command, Setup, outcome, raised};
-use crate::convert::{Printed, duration, error, flags, printed};
+use super::{Command, Effort, Setup, outcome, raised};
+use crate::convert::{Printed, error, flags, printed};
 use crate::interrupt::Interrupt;
 
 #[pyclass(frozen, module = "boolsect._native")]
@@ -43,8 +43,8 @@ type Run = (usize, Vec<u8>, Option<bool>, f32, String);
 #[pymethods]
 impl Search {
     #[new]
-    fn new(py: Python, setup: &mut Setup, journal: Option<PathBuf>) -> PyResult<Search> {
-        let setup = setup.take()?;
+    fn new(py: Python, setup: &mut Setup) -> PyResult<Search> {
+        let (setup, journal) = setup.take()?;
         Search::of(py, |cancel| match setup.settings.command.is_some() || journal.is_some() {
             true => Session::create(setup, journal.as_deref(), cancel),
             false => Session::in_memory(setup, cancel),
@@ -75,19 +75,8 @@ impl Search {
         self.with(py, |state| Ok(state.session.folder().ok().map(|folder| folder.path().into())))
     }
 
-    #[pyo3(signature = (*, depth = None, confidence = None, max_runs = None, timeout = None, jobs = None))]
-    fn amend(
-        &self,
-        py: Python,
-        depth: Option<usize>,
-        confidence: Option<f64>,
-        max_runs: Option<usize>,
-        timeout: Option<f64>,
-        jobs: Option<usize>,
-    ) -> PyResult<()> {
-        let timeout = timeout.map(|seconds| duration("timeout", seconds)).transpose()?;
-        let effort = Effort { depth, confidence, max_runs, jobs, timeout };
-        self.with(py, |state| state.idle()?.amend(|settings| effort.amend(settings)))
+    fn amend(&self, py: Python, effort: &Effort) -> PyResult<()> {
+        self.with(py, |state| state.idle()?.amend(|settings| effort.0.amend(settings)))
     }
 
     /// The next trial if there is one, and whether the search is over.
@@ -154,7 +143,7 @@ impl Search {
         command: Option<&Command>,
     ) -> PyResult<(Printed, bool)> {
         let recheck = self.with_callbacks(py, |State { session, .. }| {
-            let command = command.map(|c| c.0.clone()).or(session.settings().command.clone());
+            let command = command.and_then(|c| c.0.clone()).or(session.settings().command.clone());
             Ok(match judge {
                 Some(judge) => session.recheck_with(|_, x, _: &Path| {
                     Python::attach(|py| outcome(&judge.bind(py).call1((flags(x),))?).map(Some))
