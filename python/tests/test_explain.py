@@ -167,6 +167,12 @@ def test_misuse_of_ask_and_tell_changes_nothing():
         list(boolsect.Search(["a"], deterministic=True))
 
 
+def test_a_variable_that_is_no_knob_is_warned_of():
+    Path("model.cnf").write_text("c 1 k1 bool\nc 2 typo bool\np cnf 2 1\n-1 2 0\n")
+    with pytest.warns(UserWarning, match=r"model\.cnf: no knob stands for 1 variable.*`typo`"):
+        boolsect.dry_run(masked, KNOBS, require_dimacs="model.cnf")
+
+
 @pytest.mark.parametrize(
     ("arguments", "error", "message"),
     [

@@ -49,8 +49,6 @@ pub enum Error {
     Status(String),
     #[error("a clause names a variable that is not listed")]
     Clause,
-    #[error("its comments, as in `c 1 NAME`, name none of the knobs")]
-    ForeignNames,
     #[error("the pattern of the failure is no regular expression: {0}")]
     Pattern(#[from] regex::Error),
     #[error("cannot start `{program}`: {cause}; {remedy}")]

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 
 use boolsect::explain::{self, Options, Repeatability, Search, Space, Step};
-use boolsect::format::{Dimacs, printable};
+use boolsect::format::printable;
 use boolsect::logic::{Assignment, Cnf, Lit, Var};
 use serde::{Deserialize, Serialize};
 
@@ -148,29 +148,19 @@ impl Constraints {
 }
 
 impl Clauses {
-    /// The clauses of a DIMACS file. A variable is the knob that a comment names or, in a file
-    /// without names, the knob of that number; any other is auxiliary. A file is refused if it
-    /// has names and none of them is a knob's.
-    pub fn new(dimacs: &Dimacs, space: &Space) -> Result<Clauses, Error> {
-        let knob = |var: Var| match dimacs.names.is_empty() {
-            true => (var < space.vars()).then(|| space.name(var).to_owned()),
-            false => dimacs.names.get(&var).filter(|name| space.var(name).is_some()).cloned(),
-        };
-        if !dimacs.names.is_empty() && dimacs.names.keys().all(|&var| knob(var).is_none()) {
-            return Err(Error::ForeignNames);
-        }
+    /// The clauses of `cnf`. `knob` gives a variable's knob, or `None` if it is auxiliary.
+    pub fn new<'a>(cnf: &Cnf, knob: impl Fn(Var) -> Option<&'a str>) -> Clauses {
         // Only the variables in use are kept, however many the file declares.
         let (mut variables, mut numbers) = (Vec::new(), HashMap::new());
         let mut number = |lit: &Lit| {
             let var = *numbers.entry(lit.var()).or_insert_with(|| {
-                variables.push(knob(lit.var()));
+                variables.push(knob(lit.var()).map(str::to_owned));
                 variables.len() - 1
             });
             signed(Lit::new(var, lit.value()))
         };
-        let clauses =
-            dimacs.cnf.clauses.iter().map(|c| c.iter().map(&mut number).collect()).collect();
-        Ok(Clauses { variables, clauses })
+        let clauses = cnf.clauses.iter().map(|c| c.iter().map(&mut number).collect()).collect();
+        Clauses { variables, clauses }
     }
 }
 

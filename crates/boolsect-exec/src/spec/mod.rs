@@ -162,8 +162,13 @@ fn configuration(names: &Names, space: &Space) -> Result<Assignment, Error> {
     }
 }
 
-fn clauses(file: &Input, space: &Space, _note: &mut impl FnMut(String)) -> Result<Clauses, Error> {
-    file.read(|text| Ok(Clauses::new(&Dimacs::parse(text)?, space)?))
+fn clauses(file: &Input, space: &Space, note: &mut impl FnMut(String)) -> Result<Clauses, Error> {
+    file.read(|text| {
+        let dimacs = Dimacs::parse(text)?;
+        let (knobs, notes) = dimacs.knobs(space)?;
+        notes.iter().for_each(|text| note(format!("{file}: {}.", format::printable(text))));
+        Ok(Clauses::new(&dimacs.cnf, |var| knobs.get(&var).map(|&knob| space.name(knob))))
+    })
 }
 
 /// Fails with the message of the first fault that is there.

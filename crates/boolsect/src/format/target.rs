@@ -91,7 +91,7 @@ impl Target {
         match text.trim_start().chars().next() {
             Some('c' | 'p') => {
                 select(output, 1, &BTreeMap::new())?;
-                let Dimacs { cnf, names } = Dimacs::parse(text)?;
+                let Dimacs { cnf, names, .. } = Dimacs::parse(text)?;
                 Ok(Target::new(cnf.vars, Names(names), Circuit::of(&cnf).expect("a CNF has one")))
             }
             Some(_) => Err(FormatError::new(1, "this is no PLA, AIGER or DIMACS CNF file")),

@@ -1,7 +1,11 @@
 //! DIMACS CNF, with the variable names that feature models keep in comments.
 
+mod comment;
+mod knobs;
+
 use std::collections::BTreeMap;
 
+use self::comment::{Comment, names};
 use super::FormatError;
 use super::text::lines;
 use crate::logic::{Cnf, Lit, Var};
@@ -16,6 +20,7 @@ pub struct Dimacs {
     pub cnf: Cnf,
     /// The variables that a comment names, as in `c 12 NAME` or `c 12$ NAME`.
     pub names: BTreeMap<Var, String>,
+    comments: Vec<Comment>,
 }
 
 impl Dimacs {
@@ -29,7 +34,7 @@ impl Dimacs {
         for (number, line) in lines.take_while(|(_, line)| !line.starts_with('%')) {
             let error = |cause: String| FormatError::new(number, cause);
             if let Some(comment) = line.strip_prefix('c') {
-                dimacs.names.extend(named_variable(comment));
+                dimacs.comments.push(Comment { line: number, text: comment.trim().to_owned() });
             } else if line.starts_with('p') && header.is_none() {
                 let (vars, clauses) = counts(line).map_err(error)?;
                 dimacs.cnf.vars = vars;
@@ -53,16 +58,9 @@ impl Dimacs {
             let cause = format!("this promises {promised} clauses, but the file has {found}");
             return Err(FormatError::new(line, cause));
         }
-        // A comment may start with any number, such as a year.
-        dimacs.names.split_off(&dimacs.cnf.vars);
+        dimacs.names = names(&dimacs.comments, dimacs.cnf.vars);
         Ok(dimacs)
     }
-}
-
-fn named_variable(comment: &str) -> Option<(Var, String)> {
-    let (number, name) = comment.trim_start().split_once(char::is_whitespace)?;
-    let number: Var = number.strip_suffix('$').unwrap_or(number).parse().ok()?;
-    Some((number.checked_sub(1)?, name.trim().to_owned()))
 }
 
 fn counts(line: &str) -> Result<(usize, usize), String> {
