@@ -46,7 +46,9 @@ pub(super) fn read(bytes: &[u8], output: Option<&str>) -> Result<Target, FormatE
     }
 
     let (mut names, mut output_names) = (BTreeMap::new(), BTreeMap::new());
-    while let Some(line) = file.next_line().filter(|line| line != "c") {
+    // Berkeley ABC puts its own bytes straight after the `c` that opens the comments. A symbol
+    // that starts so would be a constraint's, and those are refused.
+    while let Some(line) = file.next_line().filter(|line| !line.starts_with('c')) {
         match symbol(&line) {
             Some(('i', i, name)) if i < inputs => names.insert(i, name),
             Some(('o', i, name)) if i < outputs => output_names.insert(i, name),

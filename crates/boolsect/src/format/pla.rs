@@ -45,7 +45,8 @@ struct Row {
 
 impl Pla {
     /// Reads a file's text. Rows and lists of names may wrap, and `|` and white space may stand
-    /// anywhere in a row. `2`, `3` and `4` mean `-`, `~` and `1`.
+    /// anywhere in a row. `2`, `3` and `4` mean `-`, `0` and `1`, as they do to Espresso, whose
+    /// manual has `3` for `~`.
     pub fn parse(text: &str) -> Result<Pla, FormatError> {
         let mut pla = Pla { kind: "fd".into(), ..Pla::default() };
         let (mut inputs, mut outputs, mut promised) = (None, None, None);
@@ -108,7 +109,8 @@ impl Pla {
                 '0' => b'0',
                 '1' | '4' => b'1',
                 '-' | '2' => b'-',
-                '~' | '3' if marks.len() >= self.inputs => b'~',
+                '3' if marks.len() >= self.inputs => b'0',
+                '~' if marks.len() >= self.inputs => b'~',
                 _ => {
                     return Err(format!(
                         "`{c}` cannot stand in column {} of a row",

@@ -18,7 +18,8 @@ const BINARY_ADDER: &[u8] =
 #[test]
 fn ascii_and_binary_give_the_same_functions_and_names() {
     let windows = format!("\u{feff}{}", ADDER.trim_end().replace('\n', "\r\n"));
-    for bytes in [ADDER.as_bytes(), windows.as_bytes(), BINARY_ADDER] {
+    let extended = [BINARY_ADDER, b"cn\0\0\0\x06adder\0m\xff\ni0 z\n"].concat();
+    for bytes in [ADDER.as_bytes(), windows.as_bytes(), BINARY_ADDER, &extended] {
         assert_eq!(function(bytes, "s"), [false, true, true, false]);
         assert_eq!(function(bytes, "1"), [false, false, false, true]);
         assert_eq!(Target::read(bytes, None).unwrap().names.get(1), "y");

@@ -24,7 +24,7 @@ fn the_type_says_which_marks_have_a_meaning() {
         (".type r", [0, 1, 0], "1011"),
         (".type dr", [0, 1, 1], "1001"),
     ] {
-        for rows in ["00 1\n10 0\n01 -\n11 ~", "00 4\n10 0\n01 2\n11 3"] {
+        for rows in ["00 1\n10 0\n01 -\n11 ~", "00 4\n10 3\n01 2\n11 ~"] {
             let text = format!(".i 2\n.o 1\n{kind}\n{rows}\n.e");
             let pla = Pla::parse(&text).unwrap();
             let listed = [PlaSet::On, PlaSet::Off, PlaSet::DontCare]
