@@ -52,7 +52,7 @@ pub fn main(args: impl IntoIterator<Item = OsString>) -> Exit {
         if run::is_cancelled(&error) {
             return Exit::Interrupted;
         }
-        terminal::note(format_args!("error: {error:#}"));
+        terminal::note(terminal::harmless(&format!("error: {error:#}")));
         Exit::BadInput
     })
 }

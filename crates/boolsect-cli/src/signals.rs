@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use std::{io, mem, ptr, thread};
 
 use boolsect::Cancel;
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGTSTP};
 use signal_hook::{flag, iterator, low_level};
 
 use crate::Exit;
@@ -23,7 +23,7 @@ pub struct Signals {
 
 impl Signals {
     /// From now on Ctrl-C, SIGTERM and SIGHUP only cancel the token, but a second Ctrl-C ends the
-    /// program at once.
+    /// program at once. Ctrl-Z suspends the runs too.
     pub fn catch() -> io::Result<Signals> {
         let [caught, released] = [false; 2].map(|set| Arc::new(AtomicBool::new(set)));
         // `nohup` works by leaving SIGHUP ignored.
@@ -36,7 +36,7 @@ impl Signals {
             // Set by the handler itself, and so before any other effect of the signal can be seen.
             flag::register(signal, caught.clone())?;
         }
-        let signals = iterator::Signals::new([SIGINT])?;
+        let signals = iterator::Signals::new([SIGINT].into_iter().chain(unless_ignored(SIGTSTP)))?;
         thread::Builder::new().stack_size(256 << 10).spawn(move || attend(signals))?;
         Ok(Signals { cancel: Cancel::when(move || caught.load(Relaxed)), released })
     }
@@ -50,8 +50,10 @@ impl Signals {
 /// Does what a signal handler may not, whatever the other threads are busy with.
 fn attend(mut signals: iterator::Signals) {
     let mut first = None;
-    for _ in &mut signals {
-        if first.get_or_insert_with(Instant::now).elapsed() > ECHO {
+    for signal in &mut signals {
+        if signal == SIGTSTP {
+            boolsect_exec::suspend();
+        } else if first.get_or_insert_with(Instant::now).elapsed() > ECHO {
             low_level::exit(Exit::Interrupted as i32);
         }
     }

@@ -35,6 +35,14 @@ pub fn note(text: impl Display) {
     let _ = io::stderr().write_all(format!("{text}\n").as_bytes());
 }
 
+/// Text from elsewhere, with its lines and tabs, but nothing else that a terminal would act on.
+pub fn harmless(text: &str) -> String {
+    let line = |line: &str| {
+        line.split('\t').map(boolsect::format::printable).collect::<Vec<_>>().join("\t")
+    };
+    text.lines().map(line).collect::<Vec<_>>().join("\n")
+}
+
 /// Reads a text file, or stdin for `-`, and parses it. Any error names the file.
 pub fn read<T>(
     path: &Path,

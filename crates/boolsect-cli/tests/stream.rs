@@ -116,9 +116,23 @@ fn bad_usage_names_the_remedy_and_overwrites_nothing() {
 
 #[test]
 #[cfg(unix)]
-fn a_pipe_is_answered_row_by_row_and_ctrl_c_saves_the_model() {
+fn a_pipe_is_answered_row_by_row_and_a_signal_saves_the_model() {
+    ["-INT", "-TERM", "-HUP"].into_iter().for_each(answer_rows_until);
+}
+
+#[cfg(unix)]
+fn answer_rows_until(signal: &str) {
+    use std::os::unix::process::CommandExt;
+
     let folder = jobs();
     let mut command = stream(&folder, "--predictions - --save model");
+    // SAFETY: `signal` may be called between fork and exec. The tests may be under `nohup`.
+    unsafe {
+        command.pre_exec(|| {
+            libc::signal(libc::SIGHUP, libc::SIG_DFL);
+            Ok(())
+        })
+    };
     let mut child = command
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
@@ -136,7 +150,7 @@ fn a_pipe_is_answered_row_by_row_and_ctrl_c_saves_the_model() {
         ask("0 | b");
     }
     assert_eq!([ask("| a"), ask("| b")], ["1", "0"]);
-    Command::new("kill").args(["-INT", &child.id().to_string()]).status().unwrap();
+    Command::new("kill").args([signal, &child.id().to_string()]).status().unwrap();
     let output = child.wait_with_output().unwrap();
     assert_eq!(output.status.code(), Some(130));
     assert!(text(&output.stderr).starts_with("Interrupted after 22 rows"));

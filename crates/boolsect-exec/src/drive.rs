@@ -31,10 +31,7 @@ impl Session {
     ///
     /// `observe` is called after each run, and many times a second in between.
     pub fn drive(&mut self, observe: impl FnMut(Update)) -> Result<(), Error> {
-        self.drive_on(
-            &mut Threads::new(self.settings.jobs, self.folder()?.scratch(), &self.cancel),
-            observe,
-        )
+        self.drive_on(&mut Threads::new(self.settings.jobs, &self.cancel), observe)
     }
 
     /// [`Session::drive`], with each run made by `workers`. Whatever stops it, the finished runs
@@ -45,11 +42,9 @@ impl Session {
         mut observe: impl FnMut(Update),
     ) -> Result<(), Error> {
         let (outbox, inbox) = mpsc::channel();
+        let journal = self.journal.clone();
         let mut driver = Driver {
-            recorder: Arc::new(Mutex::new(Some(Recorder {
-                journal: self.journal.clone(),
-                outbox,
-            }))),
+            recorder: Arc::new(Mutex::new(Some(Recorder { journal: journal.clone(), outbox }))),
             progress: self.progress()?,
             shown: self.records().len(),
             session: self,
@@ -60,12 +55,10 @@ impl Session {
             running: HashMap::new(),
             stale: false,
         };
-        let result = driver.search();
-        let stopped = driver.stop();
-        match result {
-            Err(Error::Cancelled) => stopped.and(result),
-            _ => result.and(stopped),
-        }
+        journal.guard(|| match (driver.search(), driver.stop()) {
+            (Err(Error::Cancelled), Err(graver)) => Err(graver),
+            (searched, stopped) => searched.and(stopped),
+        })
     }
 }
 
@@ -101,6 +94,7 @@ impl Driver<'_> {
                 return Ok(());
             }
             trials.iter().try_for_each(|trial| self.launch(trial))?;
+            self.workers.expect(self.progress.runs_left.saturating_sub(self.running.len()))?;
             self.collect()?;
         }
     }
@@ -215,7 +209,9 @@ impl Driver<'_> {
     fn settle(&mut self) -> Result<(), Error> {
         let session = &mut *self.session;
         if let (Some(status), Some(last)) = (session.history.broken(), session.records().last()) {
-            let output = fs::read(session.folder()?.output(last.run)).unwrap_or_default();
+            session.journal.put_back()?;
+            let log = session.journal.folder().map(|folder| folder.output(last.run));
+            let output = log.and_then(|log| fs::read(log).ok()).unwrap_or_default();
             let output = String::from_utf8_lossy(&output);
             let output =
                 output.trim_end().lines().tail(5).map(|line| format!("  {line:.300}")).join("\n");

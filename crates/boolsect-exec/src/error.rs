@@ -82,6 +82,12 @@ pub enum Error {
     Occupied(String),
     #[error("there is no journal in {0}; `boolsect run` starts one")]
     NoJournal(String),
+    #[error(
+        "the journal was deleted while the command ran, and cannot be put back in {folder}: \
+         {cause}. {}",
+        kept.as_ref().map_or("Its runs are lost.".to_owned(), |kept| format!("It is kept in {kept}"))
+    )]
+    Deleted { folder: String, cause: io::Error, kept: Option<String> },
     #[error("another boolsect is at work on {0}")]
     Busy(String),
     #[error("{}: line {line}: {cause}", path.display())]

@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 use std::ffi::{OsStr, OsString};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use std::{env, fs};
 
 use boolsect::Cancel;
@@ -73,13 +73,13 @@ impl BlackBox {
 
 impl Job {
     /// Runs the command and leaves none of its process group behind. `{file}` and `{dir}` are made
-    /// under `scratch`, and removed. `cancel` cuts the run short, which gives `None`.
-    pub fn run(&self, scratch: &Path, cancel: &Cancel) -> Result<Option<Finished>, Error> {
+    /// in the temporary folder, and removed. `cancel` cuts the run short, which gives `None`.
+    pub fn run(&self, cancel: &Cancel) -> Result<Option<Finished>, Error> {
         let BlackBox { template, directory, timeout, failure } = &self.black_box;
-        let scratch = std::path::absolute(scratch).map_err(at(scratch))?;
-        let own =
-            tempfile::Builder::new().prefix("run-").tempdir_in(&scratch).map_err(at(&scratch))?;
-        let (file, dir) = (own.path().join("knobs"), own.path().join("dir"));
+        let needs_scratch = template.uses(Piece::File) || template.uses(Piece::Dir);
+        let scratch = needs_scratch.then(unix::Scratch::new).transpose()?;
+        let own = |name| scratch.as_ref().map(|s| s.path().join(name)).unwrap_or_default();
+        let (file, dir) = (own("knobs"), own("dir"));
         if template.uses(Piece::File) {
             fs::write(&file, self.words.replace('\0', "\n")).map_err(at(&file))?;
         }
@@ -103,12 +103,10 @@ impl Job {
 
         let mut capture =
             Capture::new(failure.pattern.as_deref().map(capture::compile).transpose()?);
-        let began = Instant::now();
-        let ending = unix::run(command, *timeout, cancel, &mut |bytes| capture.push(bytes))?;
-        let seconds = began.elapsed().as_millis() as f32 / 1000.0;
+        let ended = unix::run(command, *timeout, cancel, &mut |bytes| capture.push(bytes))?;
         let (output, matched) = capture.finish();
-        Ok(ending.map(|ending| Finished {
-            observation: Observation { ending, matched, seconds },
+        Ok(ended.map(|(ending, time)| Finished {
+            observation: Observation { ending, matched, seconds: time.as_millis() as f32 / 1000.0 },
             output,
         }))
     }
@@ -186,12 +184,22 @@ impl Job {
     }
 }
 
-/// `text` as one word of a POSIX shell.
+/// `text` as one word of a POSIX shell. It holds no character that a terminal would act on, but for
+/// line breaks.
 pub fn quote(text: &str) -> Cow<'_, str> {
     let plain = |c: char| c.is_ascii_alphanumeric() || "-_./:,+@%=".contains(c);
     // zsh expands a leading `=`.
-    match !text.is_empty() && !text.starts_with('=') && text.chars().all(plain) {
-        true => text.into(),
-        false => format!("'{}'", text.replace('\'', r"'\''")).into(),
+    if !text.is_empty() && !text.starts_with('=') && text.chars().all(plain) {
+        return text.into();
     }
+    let inside_quotes = |c: char| match c {
+        '\'' => r"'\''".to_owned(),
+        // Not every `sh` knows $'\033'.
+        _ if c.is_control() && c != '\n' => {
+            let octal: String = c.to_string().bytes().map(|byte| format!("\\{byte:03o}")).collect();
+            format!(r#"'"$(printf '{octal}')"'"#)
+        }
+        _ => c.to_string(),
+    };
+    format!("'{}'", text.chars().map(inside_quotes).join("")).into()
 }

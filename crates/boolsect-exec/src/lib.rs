@@ -58,5 +58,6 @@ pub use setup::{Clauses, Constraints, DryRun, Settings, Setup};
 pub use spec::{CommandSpec, Effort, Input, Jobs, Names, OnTimeout, Spec, Time};
 pub use summary::{OtherEnding, Summary};
 pub use template::Template;
+pub use unix::suspend;
 pub use update::Update;
 pub use workers::{Reply, Workers};

@@ -1,13 +1,14 @@
 //! After a fix: runs each cause again, and says which are gone.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
-use std::{fmt, fs};
 
 use boolsect::explain::{Cause, Outcome, Run};
 use boolsect::logic::Assignment;
 use serde::Serialize;
 
 use crate::error::at;
+use crate::journal::private;
 use crate::{BlackBox, Error, Finished, Session};
 
 /// However rare a flaky failure is, a cause is run at most this often.
@@ -105,14 +106,12 @@ impl Session {
         x: &Assignment,
         log: &Path,
     ) -> Result<Option<Finished>, Error> {
-        for folder in [self.folder()?.runs(), self.folder()?.scratch()] {
-            fs::create_dir_all(&folder).map_err(at(&folder))?;
+        let folder = self.folder()?;
+        folder.prepare()?;
+        let finished = self.journal.guard(|| command.job(self.space(), x).run(&self.cancel))?;
+        if let Some(finished) = &finished {
+            private::write(log, &finished.output).map_err(at(log))?;
         }
-        let finished = command.job(self.space(), x).run(&self.folder()?.scratch(), &self.cancel)?;
-        finished
-            .iter()
-            .try_for_each(|finished| fs::write(log, &finished.output))
-            .map_err(at(log))?;
         Ok(finished)
     }
 }

@@ -239,6 +239,8 @@ impl Session {
     pub fn discard_if_empty(&mut self) {
         if let Journal::Open(folder, _) = &self.journal
             && self.records().is_empty()
+            // Else what is in the folder is not this search's.
+            && self.journal.put_back().is_ok()
         {
             folder.remove();
             self.journal = Journal::None;
@@ -305,7 +307,9 @@ impl Session {
 
     fn note_end(&mut self, run: usize, observation: Observation) -> Result<(), Error> {
         self.history.push(run, observation.clone(), false);
-        self.journal.append(&Entry::End { run, observation })
+        self.journal.append(&Entry::End { run, observation })?;
+        // The caller's run may have deleted it.
+        self.journal.put_back()
     }
 }
 

@@ -1,7 +1,5 @@
 //! Whoever makes the runs of a search, and the way back for each result.
 
-use std::fs;
-use std::path::PathBuf;
 use std::sync::mpsc::Sender;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
@@ -11,7 +9,6 @@ use boolsect::Cancel;
 use boolsect::explain::Outcome;
 use boolsect::logic::Assignment;
 
-use crate::error::at;
 use crate::journal::{Entry, Journal};
 use crate::{Error, Finished, Job, Observation};
 
@@ -23,6 +20,13 @@ pub trait Workers {
     /// Starts a run of `x`, which `job` makes if the search has a command. Its result goes to
     /// `reply`, now or later, from any thread.
     fn start(&mut self, x: &Assignment, job: Option<Job>, reply: Reply) -> Result<(), Error>;
+
+    /// Is told about how many `runs` are still to come after those that have started, so that a pool
+    /// may grow.
+    fn expect(&mut self, runs: usize) -> Result<(), Error> {
+        let _ = runs;
+        Ok(())
+    }
 
     /// Ends the runs that are going, as far as it can. Any reply after this is dropped.
     fn stop(&mut self);
@@ -69,9 +73,8 @@ impl Reply {
         let Some(Recorder { journal, outbox }) = &*recorder else { return };
         let keep = |Finished { observation, output }| {
             journal.append(&Entry::End { run: self.run, observation: observation.clone() })?;
-            if let Some(folder) = journal.folder().filter(|_| !observation.ending.is_said()) {
-                let log = folder.log(self.run);
-                fs::write(&log, output).map_err(at(&log))?;
+            if !observation.ending.is_said() {
+                journal.save_log(self.run, &output)?;
             }
             Ok(observation)
         };
@@ -88,15 +91,14 @@ impl Drop for Reply {
 /// Runs each job on this machine, watched by a thread of its own.
 pub(crate) struct Threads {
     size: usize,
-    scratch: PathBuf,
     cancel: Cancel,
     threads: Vec<JoinHandle<()>>,
 }
 
 impl Threads {
     /// The runs end as soon as `cancel` is cancelled, even while the engine is thinking.
-    pub fn new(size: usize, scratch: PathBuf, cancel: &Cancel) -> Threads {
-        Threads { size, scratch, cancel: cancel.or(&Cancel::new()), threads: Vec::new() }
+    pub fn new(size: usize, cancel: &Cancel) -> Threads {
+        Threads { size, cancel: cancel.or(&Cancel::new()), threads: Vec::new() }
     }
 }
 
@@ -106,9 +108,8 @@ impl Workers for Threads {
     }
 
     fn start(&mut self, _: &Assignment, job: Option<Job>, reply: Reply) -> Result<(), Error> {
-        let (job, scratch, cancel) =
-            (job.ok_or(Error::NoCommand)?, self.scratch.clone(), self.cancel.clone());
-        let thread = thread::Builder::new().spawn(move || reply.send(job.run(&scratch, &cancel)));
+        let (job, cancel) = (job.ok_or(Error::NoCommand)?, self.cancel.clone());
+        let thread = thread::Builder::new().spawn(move || reply.send(job.run(&cancel)));
         self.threads.retain(|thread| !thread.is_finished());
         self.threads.push(thread.map_err(Error::Watch)?);
         Ok(())

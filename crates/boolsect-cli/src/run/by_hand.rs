@@ -12,7 +12,7 @@ use boolsect::logic::{Assignment, Var};
 use boolsect_exec::{Error, Session};
 
 use super::live::Findings;
-use crate::terminal::note;
+use crate::terminal::{harmless, note};
 
 const PROMPT: &str = "How did it go? [p]ass, [f]ail, [s]kip; or [u]ndo, [l]ist all, [q]uit for now";
 
@@ -78,7 +78,7 @@ impl Person<'_> {
         match (&session.settings().command, before) {
             (Some(command), _) => match session.execute(command, x, log)? {
                 Some(finished) => {
-                    let output = String::from_utf8_lossy(&finished.output);
+                    let output = harmless(&String::from_utf8_lossy(&finished.output));
                     let lines: Vec<&str> = output.lines().collect();
                     lines[lines.len().saturating_sub(20)..]
                         .iter()

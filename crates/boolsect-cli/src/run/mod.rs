@@ -48,7 +48,7 @@ fn search(session: &mut Session, cancel: &Cancel, output: Output) -> anyhow::Res
     if let Err(error) = searched
         && !stopped
     {
-        if !session.records().is_empty() {
+        if !is_deleted(&error) && !session.records().is_empty() {
             note(format_args!("The finished runs are kept. To go on: boolsect resume {folder}"));
         }
         return Err(error);
@@ -76,6 +76,10 @@ fn search(session: &mut Session, cancel: &Cancel, output: Output) -> anyhow::Res
 /// Whether the search was only stopped, by a signal or by a person's `quit`.
 pub fn is_cancelled(error: &anyhow::Error) -> bool {
     matches!(error.downcast_ref(), Some(Error::Cancelled))
+}
+
+fn is_deleted(error: &anyhow::Error) -> bool {
+    matches!(error.downcast_ref(), Some(Error::Deleted { .. }))
 }
 
 fn exit(summary: &Summary) -> Exit {

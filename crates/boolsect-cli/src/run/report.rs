@@ -19,7 +19,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
     let mut session = args.journal.open()?;
-    let path = args.output.unwrap_or(session.folder()?.page());
+    let path = args.output.clone().unwrap_or(session.folder()?.page());
     if path.extension().is_some_and(|extension| extension == "jsonl") {
         bail!("{} is named like a journal; give the page another name", path.display());
     }
@@ -27,7 +27,11 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     if path.as_os_str() == "-" {
         terminal::print(page)?;
     } else {
-        std::fs::write(&path, page).with_context(|| format!("cannot write {}", path.display()))?;
+        let written = match args.output {
+            Some(_) => std::fs::write(&path, page),
+            None => session.folder()?.save_page(&page),
+        };
+        written.with_context(|| format!("cannot write {}", path.display()))?;
         terminal::print(path.display())?;
     }
     Ok(Exit::Done)

@@ -1,5 +1,7 @@
 //! `boolsect show`: look into a journal without running anything.
 
+use std::io::{self, IsTerminal};
+
 use anyhow::Context;
 
 use super::resume::Journal;
@@ -31,7 +33,11 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
             found.with_context(|| format!("no run {run} has finished in {folder}"))?;
         terminal::print(format_args!("{line}\n{record}"))?;
         // A run by hand has no output.
-        terminal::write(&std::fs::read(folder.output(run)).unwrap_or_default())?;
+        let output = std::fs::read(folder.output(run)).unwrap_or_default();
+        match io::stdout().is_terminal() && !output.is_empty() {
+            true => terminal::print(terminal::harmless(&String::from_utf8_lossy(&output)))?,
+            false => terminal::write(&output)?,
+        }
     } else if args.runs {
         session.records().iter().try_for_each(terminal::print)?;
     } else {

@@ -2,9 +2,12 @@
 
 mod afterwards;
 mod by_hand;
+mod cleaning;
 mod failure;
 mod input;
 mod journal;
+mod privacy;
 mod processes;
 mod project;
+mod signals;
 mod templates;

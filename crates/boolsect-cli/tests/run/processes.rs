@@ -123,3 +123,31 @@ fn closed_pipes_are_no_crash() {
     drop((child.stdout.take(), child.stderr.take()));
     assert_eq!(finish(child).code, Some(0));
 }
+
+#[test]
+fn many_jobs_fit_under_a_low_limit_on_open_files_which_the_command_keeps() {
+    let project = Project::new("ulimit -Sn >>limits; exec sleep 600");
+    project.write("knobs", (0..500).map(|knob| format!("k{knob}\n")).collect::<String>());
+    let line = "ulimit -Sn 64; exec \"$0\" run --knobs knobs --jobs 40 -- sh box.sh {file}";
+    let child = project.shell(line).spawn().unwrap();
+    await_that("all are going", || project.read("limits").lines().count() == 40);
+    assert_eq!(signal(child, Signal::INT).code, Some(130));
+    assert_eq!(project.read("limits"), "64\n".repeat(40));
+}
+
+#[test]
+fn a_command_that_is_stopped_for_a_while_has_not_ended() {
+    let project = Project::new("(sleep 0.5; kill -CONT $$) & kill -STOP $$; exit 3");
+    let answer = project.search("--max-runs 1").json();
+    assert_eq!(answer["failure_sought"], "exit status 3");
+}
+
+#[test]
+fn a_runs_own_folder_is_removed_even_if_boolsect_is_killed() {
+    let project = Project::new(r#"touch "$1/made" hanging; sleep 600"#);
+    let child = project.command("run --knobs knobs -- sh box.sh {dir} {}").spawn().unwrap();
+    await_that("it hangs", || project.path("hanging").exists());
+    assert!(project.started()[0].starts_with(project.1.path().to_str().unwrap()));
+    signal(child, Signal::KILL);
+    project.assert_no_file_left();
+}

@@ -20,7 +20,8 @@ pub fn masked() -> Value {
     json!([{"b": true, "e": false}])
 }
 
-pub struct Project(tempfile::TempDir);
+/// Its own folder, and one for what is kept outside a project.
+pub struct Project(tempfile::TempDir, pub tempfile::TempDir);
 
 #[derive(Debug)]
 pub struct Ran {
@@ -32,7 +33,8 @@ pub struct Ran {
 impl Project {
     /// The knobs `a` to `h`, and `script` as `box.sh`.
     pub fn new(script: &str) -> Project {
-        let project = Project(tempfile::Builder::new().prefix("it's a test ").tempdir().unwrap());
+        let folder = || tempfile::Builder::new().prefix("it's a test ").tempdir().unwrap();
+        let project = Project(folder(), folder());
         project.write("knobs", "a\nb\nc\nd\ne\nf\ng\nh\n");
         project.script(script);
         project
@@ -75,6 +77,7 @@ impl Project {
     pub fn shell(&self, line: &str) -> Command {
         let mut command = Command::new("sh");
         command.args(["-c", line, env!("CARGO_BIN_EXE_boolsect")]).current_dir(self.0.path());
+        command.env("TMPDIR", self.1.path()).env("XDG_STATE_HOME", self.1.path());
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
@@ -97,6 +100,11 @@ impl Project {
     /// The exit status of a line that is pasted into a shell.
     pub fn paste(&self, line: &Value) -> Option<i32> {
         finish(self.shell(line.as_str().unwrap()).spawn().unwrap()).code
+    }
+
+    /// Waits until nothing is left outside the project.
+    pub fn assert_no_file_left(&self) {
+        await_that("every file is gone", || fs::read_dir(self.1.path()).unwrap().next().is_none());
     }
 
     /// Waits until no process works in this folder. Only Linux can tell.
@@ -139,8 +147,12 @@ pub fn finish(child: Child) -> Ran {
 }
 
 pub fn signal(child: Child, signal: Signal) -> Ran {
-    kill_process(Pid::from_child(&child), signal).unwrap();
+    send(&child, signal);
     finish(child)
+}
+
+pub fn send(child: &Child, signal: Signal) {
+    kill_process(Pid::from_child(child), signal).unwrap();
 }
 
 #[track_caller]

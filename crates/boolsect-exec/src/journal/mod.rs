@@ -3,7 +3,10 @@
 
 mod folder;
 pub(crate) mod packed;
+pub(crate) mod private;
 mod read;
+mod spool;
+mod store;
 mod write;
 
 use std::borrow::Cow;

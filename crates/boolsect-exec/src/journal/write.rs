@@ -4,19 +4,24 @@ use std::borrow::Cow;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use boolsect::explain::Space;
 use serde::Serialize;
 
-use super::{Entry, Folder, Header, Name, VERSION};
+use super::store::Store;
+use super::{Entry, Folder, Header, Name, VERSION, private};
 use crate::error::at;
 use crate::{Constraints, Error, Settings};
 
 /// Flushing to the disk guards against a power cut, but would dominate runs of a millisecond.
 const FLUSH_EVERY: Duration = Duration::from_secs(1);
+
+/// How often it is checked that no run has deleted the journal.
+const LOOK_EVERY: Duration = Duration::from_millis(50);
 
 /// What becomes of a search's entries.
 #[derive(Clone)]
@@ -44,16 +49,57 @@ impl Journal {
         match self {
             Journal::None => Ok(()),
             Journal::Closed(_) => Err(Error::ReadOnly),
-            Journal::Open(_, writer) => {
-                writer.lock().unwrap_or_else(PoisonError::into_inner).append(entry)
-            }
+            Journal::Open(_, writer) => locked(writer).append(entry),
         }
     }
+
+    /// Keeps the output of a run that was made within [`Journal::guard`].
+    pub fn save_log(&self, run: usize, output: &[u8]) -> Result<(), Error> {
+        let Journal::Open(_, writer) = self else { return Ok(()) };
+        locked(writer).store.save_log(run, output)
+    }
+
+    /// Does `work`, whose runs may delete the search's folder. Afterwards it is whole again.
+    pub fn guard<T>(&self, work: impl FnOnce() -> Result<T, Error>) -> Result<T, Error> {
+        let writer = match self {
+            Journal::None => return work(),
+            Journal::Closed(folder) => &Mutex::new(Writer::read_only(folder)?),
+            Journal::Open(_, writer) => &**writer,
+        };
+        locked(writer).store.copy_logs();
+        let result = thread::scope(|scope| {
+            let (_dropped_when_done, done) = mpsc::channel::<()>();
+            let look = move || {
+                while done.recv_timeout(LOOK_EVERY) == Err(RecvTimeoutError::Timeout) {
+                    locked(writer).store.rescue();
+                }
+            };
+            let thread = thread::Builder::new().stack_size(256 << 10);
+            thread.spawn_scoped(scope, look).map_err(Error::Watch)?;
+            work()
+        });
+        let store = &mut locked(writer).store;
+        // In case it cannot be put back.
+        store.rescue();
+        store.put_back()?;
+        store.drop_copies();
+        result
+    }
+
+    /// Makes the search's folder whole again, while nothing runs.
+    pub fn put_back(&self) -> Result<(), Error> {
+        let Journal::Open(_, writer) = self else { return Ok(()) };
+        locked(writer).store.put_back()
+    }
+}
+
+fn locked(writer: &Mutex<Writer>) -> MutexGuard<'_, Writer> {
+    writer.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// A journal that is locked against other searches.
 pub(crate) struct Writer {
-    file: File,
+    store: Store,
     path: PathBuf,
     flushed: Instant,
 }
@@ -77,8 +123,12 @@ impl Writer {
             constraints: Cow::Borrowed(constraints),
             place: place.map(Into::into),
         };
-        let file =
-            File::options().append(true).create_new(true).open(&draft).map_err(at(&draft))?;
+        let file = private::file()
+            .read(true)
+            .append(true)
+            .create_new(true)
+            .open(&draft)
+            .map_err(at(&draft))?;
         let mut writer = Writer::lock(folder, file)?;
         writer.write(&header).map_err(at(&draft))?;
         writer.append(&Entry::Settings(Box::new(settings.clone())))?;
@@ -88,7 +138,10 @@ impl Writer {
 
     pub fn open(folder: &Folder) -> Result<Writer, Error> {
         let path = folder.journal();
-        Writer::lock(folder, File::options().append(true).open(&path).map_err(at(&path))?)
+        Writer::lock(
+            folder,
+            File::options().read(true).append(true).open(&path).map_err(at(&path))?,
+        )
     }
 
     fn lock(folder: &Folder, file: File) -> Result<Writer, Error> {
@@ -101,19 +154,29 @@ impl Writer {
             }
             thread::sleep(Duration::from_millis(10));
         }
-        Ok(Writer { file, path: folder.journal(), flushed: Instant::now() })
+        Ok(Writer::new(folder, file))
+    }
+
+    fn read_only(folder: &Folder) -> Result<Writer, Error> {
+        let path = folder.journal();
+        Ok(Writer::new(folder, File::open(&path).map_err(at(&path))?))
+    }
+
+    fn new(folder: &Folder, file: File) -> Writer {
+        Writer { store: Store::new(folder, file), path: folder.journal(), flushed: Instant::now() }
     }
 
     /// Cuts off a torn line after the first `length` bytes, and ends the last line if need be.
     pub fn mend(&mut self, length: u64, line_ended: bool) -> Result<(), Error> {
         let ending: &[u8] = if line_ended { b"" } else { b"\n" };
-        self.file.set_len(length).and_then(|()| self.file.write_all(ending)).map_err(at(&self.path))
+        let file = &mut self.store.file;
+        file.set_len(length).and_then(|()| file.write_all(ending)).map_err(at(&self.path))
     }
 
     fn append(&mut self, entry: &Entry) -> Result<(), Error> {
         self.write(entry).map_err(at(&self.path))?;
         if matches!(entry, Entry::End { .. }) && self.flushed.elapsed() >= FLUSH_EVERY {
-            self.file.sync_data().map_err(at(&self.path))?;
+            self.store.file.sync_data().map_err(at(&self.path))?;
             self.flushed = Instant::now();
         }
         Ok(())
@@ -122,15 +185,15 @@ impl Writer {
     fn write(&mut self, value: &impl Serialize) -> io::Result<()> {
         let mut line = serde_json::to_vec(value)?;
         line.push(b'\n');
-        let length = self.file.metadata()?.len();
+        let length = self.store.file.metadata()?.len();
         // On a full disk, half a line must not end up in the middle.
-        self.file.write_all(&line).inspect_err(|_| drop(self.file.set_len(length)))
+        self.store.file.write_all(&line).inspect_err(|_| drop(self.store.file.set_len(length)))
     }
 }
 
 impl Drop for Writer {
     fn drop(&mut self) {
         // Closing is not enough if a forked worker has inherited the file.
-        let _ = self.file.unlock();
+        let _ = self.store.file.unlock();
     }
 }

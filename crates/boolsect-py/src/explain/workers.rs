@@ -108,7 +108,7 @@ impl Job {
     /// How the run ended, as JSON, and its output; `None` if it was stopped.
     fn __call__(&self, py: Python) -> PyResult<Option<(String, Vec<u8>)>> {
         let interrupt = Interrupt::new();
-        let run = || self.job.run(&std::env::temp_dir(), &self.stop.or(&interrupt.cancel));
+        let run = || self.job.run(&self.stop.or(&interrupt.cancel));
         let finished = py.detach(|| interrupt.during(run))?.map_err(raised)?;
         let write = |boolsect_exec::Finished { observation, output }| {
             Ok((serde_json::to_string(&observation).map_err(error)?, output))
