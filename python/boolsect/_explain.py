@@ -9,13 +9,13 @@ from ._explanation import DryRun, Explanation, Progress
 from ._input import StrPath
 from ._options import Effort, Names, Options, setup
 from ._search import Search
-from ._workers import Fails
+from ._workers import DaskClient, Fails
 
 
 def explain(
     fails: Fails | Command,
     knobs: Names = (),
-    executor: Executor | None = None,
+    executor: Executor | DaskClient | None = None,
     *,
     jobs: int | None = None,
     progress: Callable[[Progress], object] | None = None,
@@ -28,7 +28,7 @@ def explain(
         fails: Takes the set of knobs that are on, and returns `True` if that fails, `False` if it
             passes and `None` if it cannot tell. Or a `Command`.
         knobs: The names of the on/off knobs, or the `Path` of a file with one on each line.
-        executor: Any `concurrent.futures.Executor`, such as Dask's `Client.get_executor()`.
+        executor: A Dask `Client`, or a `concurrent.futures.Executor` of threads or processes.
         jobs: How many runs to keep going: by default one, or one for each of the executor's
             workers. Without an executor, a function is run on so many threads.
         progress: Is called as runs finish; `print` will do.
@@ -53,7 +53,7 @@ def explain(
 def resume(
     journal: StrPath | int | None = None,
     fails: Fails | None = None,
-    executor: Executor | None = None,
+    executor: Executor | DaskClient | None = None,
     *,
     jobs: int | None = None,
     progress: Callable[[Progress], object] | None = None,

@@ -1,6 +1,8 @@
 """A search that the caller may step through, stop and take up again."""
 
+import concurrent.futures
 import contextlib
+import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
@@ -13,7 +15,8 @@ from ._explanation import Explanation, Progress, Recheck, Run, Trial, framed
 from ._input import StrPath
 from ._options import Effort, Names, Options, amendment, setup
 from ._result import attach
-from ._workers import Fails, Inline, Pool
+from ._suspend import suspending_runs
+from ._workers import DaskClient, Fails, Inline, Pool
 
 
 class Search:
@@ -89,7 +92,7 @@ class Search:
     def run(
         self,
         fails: Fails | None = None,
-        executor: Executor | None = None,
+        executor: Executor | DaskClient | None = None,
         *,
         jobs: int | None = None,
         progress: Callable[[Progress], object] | None = None,
@@ -105,11 +108,13 @@ class Search:
                 executor = ThreadPoolExecutor(jobs)
                 stack.callback(executor.shutdown, wait=False)
             if executor:
-                workers = Pool(executor, jobs, fails, self._knobs)
+                workers = _pool_for(executor)(executor, jobs, fails, self._knobs)
             elif fails:
                 workers = Inline(fails, self._knobs)
             else:
                 self._compiled.amend(checked_jobs)
+            if not fails:
+                stack.enter_context(suspending_runs())
             try:
                 self._compiled.run(workers, observe)
             except BaseException as error:
@@ -139,11 +144,12 @@ class Search:
 
     def recheck(self, fails: Fails | Command | None = None) -> Recheck:
         """After a fix, runs each cause again: by default with the search's own command."""
-        if isinstance(fails, Command):
-            return Recheck(*self._compiled.recheck(None, _native.Command(fails._spec())))
-        self._check(fails)
-        judge = (lambda flags: fails(self._knobs.configuration(flags))) if fails else None
-        return Recheck(*self._compiled.recheck(judge, None))
+        with suspending_runs():
+            if isinstance(fails, Command):
+                return Recheck(*self._compiled.recheck(None, _native.Command(fails._spec())))
+            self._check(fails)
+            judge = (lambda flags: fails(self._knobs.configuration(flags))) if fails else None
+            return Recheck(*self._compiled.recheck(judge, None))
 
     @property
     def history(self) -> list[Run]:
@@ -187,6 +193,19 @@ class Search:
 
     def _repr_html_(self) -> str:
         return framed(self.page())
+
+
+def _pool_for(executor: object) -> Callable[[Any, int | None, Fails | None, Knobs], Pool]:
+    if "distributed" in sys.modules:
+        from . import _dask
+
+        if _dask.is_dask(executor):
+            return _dask.Cluster
+    if not hasattr(executor, "submit"):
+        raise TypeError(f"the executor must be an Executor or a Dask Client, not {executor!r}")
+    if isinstance(executor, getattr(concurrent.futures, "InterpreterPoolExecutor", ())):
+        raise TypeError("boolsect cannot be loaded in a subinterpreter; use threads or processes")
+    return Pool
 
 
 def _number(trial: Trial | int) -> int:

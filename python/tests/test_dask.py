@@ -2,6 +2,8 @@
 
 import os
 import signal
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -16,18 +18,20 @@ import boolsect
 WORKERS = 3
 
 
+def local_cluster(workers: int, **options: object) -> LocalCluster:
+    return LocalCluster(
+        n_workers=workers,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"allowed_failures": 2, "dashboard": False},
+        **options,
+    )
+
+
 @pytest.fixture(scope="module")
 def cluster():
-    with (
-        LocalCluster(
-            n_workers=WORKERS,
-            threads_per_worker=1,
-            host="127.0.0.1",
-            dashboard_address="127.0.0.1:0",
-            scheduler_kwargs={"allowed_failures": 2, "dashboard": False},
-        ) as cluster,
-        Client(cluster) as client,
-    ):
+    with local_cluster(WORKERS) as cluster, Client(cluster) as client:
         yield client
 
 
@@ -90,6 +94,50 @@ def test_a_repeated_run_is_not_answered_from_the_cache(client, tmp_path):
     fails = partial(logged, tmp_path / "log")
     result = boolsect.explain(fails, ["k3", "k17"], client.get_executor(), flaky=True)
     assert len(Path("log").read_text().splitlines()) == result.runs > 4
+
+
+def test_a_client_is_counted_as_its_executor_is_and_left_with_no_task(client):
+    seen = []
+    assert boolsect.explain(masked, KNOBS, client, progress=seen.append).fails_when == MASKED
+    assert max(progress.running for progress in seen) == WORKERS
+    await_that(lambda: not client.cluster.scheduler.tasks)
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_a_command_on_a_worker_ends_with_the_search(client, how):
+    program = f"""if True:
+        import signal, boolsect, distributed
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        script = "trap 'touch cleaned; exit' TERM; sleep 600 & echo $! >pid; wait"
+        client = distributed.Client({client.scheduler.address!r})
+        try:
+            boolsect.explain(boolsect.Command(["sh", "-c", script, "{{}}"]), ["a"], client, jobs=1)
+        except KeyboardInterrupt:
+            input()
+    """
+    with subprocess.Popen([sys.executable, "-c", program], stdin=subprocess.PIPE) as process:
+        try:
+            pid = pid_in("pid")
+            process.send_signal(how)
+            await_that(lambda: Path("cleaned").exists() and not is_alive(pid))
+        finally:
+            process.kill()
+
+
+def slowly_masked(on):
+    time.sleep(0.2)
+    return masked(on)
+
+
+def test_an_adaptive_cluster_grows_though_no_run_is_chosen_early():
+    with local_cluster(1, processes=False, protocol="tcp") as cluster:
+        cluster.adapt(minimum=1, maximum=4, interval="100ms", target_duration="500ms")
+        # By its address alone, the client cannot tell that the cluster is adaptive.
+        with Client(cluster.scheduler_address, set_as_default=False) as client:
+            seen = []
+            result = boolsect.explain(slowly_masked, KNOBS, client, progress=seen.append)
+    assert result.fails_when == MASKED
+    assert max(progress.running for progress in seen) == 4
 
 
 def test_when_dask_gives_a_run_up_that_is_an_error(client):

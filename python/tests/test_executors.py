@@ -1,6 +1,7 @@
 """Runs on the standard library's executors."""
 
 import os
+import sys
 import threading
 from concurrent.futures import (
     BrokenExecutor,
@@ -73,5 +74,27 @@ def test_a_cancelled_run_is_no_verdict():
             return future
 
     with pytest.raises(CancelledError) as caught:
-        boolsect.explain(masked, KNOBS, Cancels())
+        boolsect.explain(masked, KNOBS, Cancels(), jobs=1)
     assert caught.value.boolsect_search.history == []
+
+
+def test_the_size_of_an_unknown_executor_is_not_guessed_in_silence():
+    class Immediate(Executor):
+        def submit(self, function, *args):
+            future = Future()
+            future.set_result(function(*args))
+            return future
+
+    with pytest.warns(RuntimeWarning, match="give `jobs`") as warned:
+        assert boolsect.explain(masked, KNOBS, Immediate()).fails_when == MASKED
+    assert len(warned) == 1
+    with pytest.raises(TypeError, match="Executor or a Dask Client"):
+        boolsect.explain(masked, KNOBS, 4)
+
+
+@pytest.mark.skipif(sys.version_info < (3, 14), reason="there is no such executor yet")
+def test_subinterpreters_are_refused():
+    from concurrent.futures import InterpreterPoolExecutor
+
+    with InterpreterPoolExecutor(1) as executor, pytest.raises(TypeError, match="subinterpreter"):
+        boolsect.explain(masked, KNOBS, executor)

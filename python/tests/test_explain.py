@@ -4,6 +4,7 @@ import itertools
 import json
 import pickle
 import random
+import shutil
 import threading
 from pathlib import Path
 
@@ -199,3 +200,15 @@ def test_a_variable_that_is_no_knob_is_warned_of():
 def test_bad_input_is_refused_by_name(arguments, error, message):
     with pytest.raises(error, match=message):
         boolsect.explain(**{"fails": masked, "knobs": KNOBS, **arguments})
+
+
+def test_a_function_may_delete_the_journal():
+    def fails(on):
+        shutil.rmtree("journal", ignore_errors=True)
+        return masked(on)
+
+    with boolsect.Search(KNOBS, journal="journal", max_runs=5) as search:
+        for trial in search:
+            search.tell(trial, fails(trial.on))
+    runs = boolsect.resume("journal", fails, max_runs=500).runs
+    assert len(boolsect.Search.open("journal").history) == runs > 5

@@ -56,11 +56,35 @@ def test_in_a_command_which_is_ended(executor):
     await_that(lambda: not is_alive(pid_in("pid")))
     assert [run.failed for run in caught.value.boolsect_search.history] == [False, False]
     assert boolsect.Search.open().result().passed == 2
+    assert caught.value.boolsect_search.run(lambda on: False).status == "never-fails"
 
 
 def test_in_a_long_computation():
     with interrupted(lambda: time.sleep(0.3)):
         boolsect.dims("parities", 8, time_limit=3600)
+
+
+def test_ctrl_z_suspends_a_command_and_its_clock():
+    program = """if True:
+        import signal, boolsect
+        signal.signal(signal.SIGTSTP, signal.SIG_DFL)
+        script = "until [ -e go ]; do echo >>ticks; sleep 0.01; done"
+        command = boolsect.Command(["sh", "-c", script, "{}"], timeout=2, on_timeout="fail")
+        print(boolsect.explain(command, ["a"], max_runs=1).passed)
+        print(signal.getsignal(signal.SIGTSTP).name)
+    """
+    args = [sys.executable, "-c", program]
+    process = subprocess.Popen(args, stdout=subprocess.PIPE, process_group=0)
+    await_that(Path("ticks").exists)
+    process.send_signal(signal.SIGTSTP)
+    await_that(lambda: os.waitpid(process.pid, os.WUNTRACED | os.WNOHANG)[0])
+    time.sleep(0.2)
+    before = Path("ticks").read_text()
+    time.sleep(2)
+    after = Path("ticks").read_text()
+    Path("go").touch()
+    process.send_signal(signal.SIGCONT)
+    assert (process.communicate()[0], after) == (b"1\nSIG_DFL\n", before)
 
 
 def test_in_the_installed_command():

@@ -30,6 +30,12 @@ mod native {
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
+    /// Stops the runs and this process, until it is continued.
+    #[pyfunction]
+    fn suspend() {
+        boolsect_exec::suspend();
+    }
+
     /// The `boolsect` command.
     #[pyfunction]
     fn main(py: Python, args: Vec<OsString>) -> u8 {

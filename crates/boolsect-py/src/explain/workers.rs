@@ -30,6 +30,10 @@ impl Workers for PythonWorkers {
         Python::attach(|py| self.0.call_method1(py, "start", args).map(drop)).map_err(wrapped)
     }
 
+    fn expect(&mut self, runs: usize) -> Result<(), Error> {
+        Python::attach(|py| self.0.call_method1(py, "expect", (runs,)).map(drop)).map_err(wrapped)
+    }
+
     fn stop(&mut self) {
         Python::attach(|py| {
             if let Err(exception) = self.0.call_method0(py, "stop") {
@@ -105,9 +109,17 @@ impl Job {
         Ok((py.get_type::<Job>(), (serde_json::to_string(&self.job).map_err(error)?,)))
     }
 
-    /// How the run ended, as JSON, and its output; `None` if it was stopped.
-    fn __call__(&self, py: Python) -> PyResult<Option<(String, Vec<u8>)>> {
-        let interrupt = Interrupt::new();
+    /// How the run ended, as JSON, and its output; `None` if it was stopped. It is also stopped once
+    /// `unwanted` returns true, which is asked ten times a second.
+    #[pyo3(signature = (unwanted = None))]
+    fn __call__(
+        &self,
+        py: Python,
+        unwanted: Option<Py<PyAny>>,
+    ) -> PyResult<Option<(String, Vec<u8>)>> {
+        let interrupt = Interrupt::or_when(move |py| {
+            unwanted.as_ref().map_or(Ok(false), |unwanted| unwanted.call0(py)?.is_truthy(py))
+        });
         let run = || self.job.run(&self.stop.or(&interrupt.cancel));
         let finished = py.detach(|| interrupt.during(run))?.map_err(raised)?;
         let write = |boolsect_exec::Finished { observation, output }| {
