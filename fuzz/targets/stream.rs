@@ -13,6 +13,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         positive: bit(1).then(|| "failed".into()),
         text: vec!["text".into()],
         ignore: vec!["id".into()],
+        literal_numbers: bit(3),
     };
     for format in [None, Some(Vw), Some(Libsvm), Some(Jsonl), Some(Csv)] {
         // A pipe may deliver its bytes in pieces.

@@ -100,6 +100,7 @@ pub fn run(mut args: Args) -> anyhow::Result<Exit> {
         positive: args.positive.clone(),
         text: args.text.clone(),
         ignore: args.ignore.clone(),
+        ..Layout::default()
     };
     let start = Start { load: args.load.clone(), seed: args.seed, memory: args.memory, layout };
     let mut session = Session::new(start.model()?, options)?;
@@ -132,6 +133,7 @@ pub fn run(mut args: Args) -> anyhow::Result<Exit> {
         }
     }
     if let Some(positive) = &args.positive
+        && outcome.is_ok()
         && report.progress.labelled > 0
         && report.progress.positives == 0
     {

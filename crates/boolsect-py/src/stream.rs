@@ -61,7 +61,8 @@ impl Stream {
             save_every: Some(Duration::from_secs(60)),
             ..Options::default()
         };
-        let start = Start { load, seed, memory, layout: Layout { label, positive, text, ignore } };
+        let layout = Layout { label, positive, text, ignore, ..Layout::default() };
+        let start = Start { load, seed, memory, layout };
         let session = py.detach(|| Session::new(start.model()?, options));
         Ok(Stream { session: session.map_err(raised)?.into() })
     }

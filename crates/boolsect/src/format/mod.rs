@@ -20,7 +20,7 @@
 
 mod aiger;
 mod class;
-mod dialect;
+mod csv;
 mod dimacs;
 mod dimensions;
 mod knobs;
@@ -35,7 +35,6 @@ mod target;
 mod text;
 
 pub use class::read_class;
-pub use dialect::Dialect;
 pub use dimacs::{Dimacs, MAX_VARIABLES};
 pub use dimensions::Witnessed;
 pub use knobs::{read_choice, read_configuration, read_knobs};

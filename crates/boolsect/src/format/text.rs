@@ -34,6 +34,14 @@ pub(super) fn lines(text: &str) -> impl Iterator<Item = &str> + Clone {
     text.lines().flat_map(|line| line.split('\r'))
 }
 
+/// [`str::trim`], but quick where there is nothing to trim.
+#[inline]
+pub(super) fn trimmed(text: &str) -> &str {
+    let is_solid = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_graphic);
+    let bytes = text.as_bytes();
+    if is_solid(bytes.first()) && is_solid(bytes.last()) { text } else { text.trim() }
+}
+
 /// The number of line ends in `text`, be they LF, CRLF or CR.
 pub(super) fn line_ends(text: &[u8]) -> usize {
     let lone = memchr::memchr_iter(b'\r', text).filter(|&at| text.get(at + 1) != Some(&b'\n'));

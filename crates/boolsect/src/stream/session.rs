@@ -116,9 +116,11 @@ impl Session {
         let rules = self.options.predict_only.then(|| self.model.learner.summary().rules);
         let required =
             rules.into_iter().flatten().flat_map(|rule| rule.0).map(|lit| lit.0).collect();
+        let predicts = self.options.predict_only || caller.predictions.is_some();
         let open = move || {
             let mut reader = source.open(layout, &options)?;
             reader.require(required);
+            reader.keep_blank_rows(predicts);
             Ok(reader)
         };
         let learn = |session: &mut Session, batch: &Batch, read: Read| {

@@ -70,6 +70,8 @@ fn names_are_found_where_there_are_any() {
             "0,1\n1,1\noops,0\n1,0\n",
             "row 1 row 2 row 3 row 4 | column 1:0,1,oops,1 column 2:1,1,0,0",
         ),
+        ("no,part,a\n1,b,1\n2,c,0\n3,d,0\n4,e,1\n5,g,1\n", "b c d e g | a:1,0,0,1,1"),
+        ("\"a\" \"b\"\n\"old fan\" 1 0\n\"cpu\" 0 0\n", "old fan cpu | a:1,0 b:0,0"),
         ("0,1,1\n", "row 1 | column 1:0 column 2:1 column 3:1"),
     ] {
         assert_eq!(read(text), expected);
@@ -97,12 +99,15 @@ fn options_replace_the_guesses() {
 #[test]
 fn what_is_wrong_or_ambiguous_is_named_with_its_line() {
     for (text, line, cause) in [
-        ("name,a,b\nx,1,0\ny,0\nz,1,1\n", 3, "2 cells where others have 3"),
-        ("name,a,b\r\rx,1,0\ry,0,1,1\rz,1,1\r", 4, "4 cells where others have 3"),
+        ("name,a,b\nx,1,0\ny,0\nz,1,1\n", 3, "2 cells, and the top row has 3"),
+        ("name,a,b\r\rx,1,0\ry,0,1,1\rz,1,1\r", 4, "4 cells, and the top row has 3"),
         ("name,a,b\nx,1,0\ny,0,\nz,1,1\n", 3, "under \"b\" is blank"),
         ("name,a,b\nx,1,0\ny,0,\"1\nz,1,1\n", 3, "never closed"),
         ("name,a,b\nx,1,red\ny,0,n/a\nz,1,?\n", 3, "\"n/a\" under \"b\" may mean"),
         ("name,a,b\nx,1,0\ny,0,1\nz,1,*\n", 4, "\"*\" under \"b\" may mean"),
+        ("name,a,b\nx,\"1,0\ny,0,1\nz,\"1,1\n", 2, "makes one row of the 3 lines"),
+        ("a,1\n0,1\n1,0\n", 1, "`--header` or `--no-header`"),
+        ("pest,a\nant,1\nfly,0\nant,0\nbee,1\nfly,1\n", 2, "\"pest\" may be a test, or may name"),
         ("name,a,b\n", 1, "no rows"),
         ("\n,,\n", 1, "no table"),
     ] {

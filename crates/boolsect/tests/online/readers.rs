@@ -60,6 +60,8 @@ fn vowpal_wabbit_text_is_read_as_documented() {
         ("1| a", "?'1: a"),
         ("'job7 | a", "?'job7: a"),
         ("| a", "?: a"),
+        ("0\t1 2 'job7 | a\tb", "1*2'job7: a b"),
+        ("1 \t| a", "?: a"),
         ("1 |x colour:red url:http://é", "1: x^colour=red x^url=http://é"),
         ("1 |x :1 :0 :3", "1: x^0 x^2"),
     ] {
@@ -70,8 +72,98 @@ fn vowpal_wabbit_text_is_read_as_documented() {
 #[test]
 fn libsvm_is_read_as_documented() {
     let text =
-        "# made by hand\n+1 qid:4 3:1 10:0 12:-0.5 # a | comment\n\n-1\n0\t7:1e-9  8:1 \n2:1\n";
+        "# made by hand\n+1 qid:4 3:1 10:0 12:-0.5 # a | comment\n\n-1\n -1\t7:1e-9  8:1 \n 2:1\n";
     assert_eq!(read(text), ["1: 3 12", "0: ", "0: 7 8", "?: 2"]);
+}
+
+fn read_positive(text: &str, positive: &str, format: StreamFormat) -> Vec<String> {
+    let layout = Layout { positive: Some(positive.into()), ..Layout::default() };
+    read_as(text.as_bytes(), usize::MAX, Some(format), &layout)
+}
+
+#[test]
+fn in_libsvm_a_zero_beside_minus_one_is_no_label() {
+    // Far enough apart to be in different batches.
+    let ones = "1 5:1\n".repeat(100_000);
+    let text = format!("{ones}-1 6:1\n{ones}0 7:1\n");
+    assert_eq!(read(&text).last().unwrap(), "?: 7");
+    assert_eq!(read_positive(&text, "1", StreamFormat::Libsvm).last().unwrap(), "0: 7");
+    let rows = read(format!("0 7:1\n{ones}-1 6:1\n"));
+    assert_eq!(rows[0], "0: 7");
+    assert!(rows.last().unwrap().starts_with("line 100002: beside the label -1, a 0 is no label"));
+}
+
+#[test]
+fn in_libsvm_a_label_may_have_a_weight() {
+    assert_eq!(read("1:2.5 1:1\n0:0 4:1\n 1:2 4:1\n"), ["1*2.5: 1", "0*0: 4", "?: 1 4"]);
+    assert!(read("7:1 9:1\n")[0].ends_with("Start a row that has no label with a space"));
+    assert!(read("1:-2 9:1\n")[0].contains("the weight \"-2\""));
+    // Rows that are only to be predicted need no labels, so there the first row tells.
+    for (text, names) in [("1:2 4:1\n1:2 5:1", "1 5"), ("0 4:1\n1:2 5:1", "5"), ("-1:2 5:1", "5")] {
+        let mut reader = RowReader::new(text.as_bytes(), None, Layout::default(), false).unwrap();
+        let (mut batch, mut last) = (Batch::default(), None);
+        while reader.read(&mut batch).unwrap() {
+            last = batch.rows.iter().last().map(|row| row.attributes.iter().join(" "));
+        }
+        assert_eq!(last.unwrap(), names, "{text:?}");
+    }
+}
+
+#[test]
+fn a_row_of_several_labels_is_positive_if_one_of_them_is() {
+    let svm = read_positive("4,7 1:1\n7,9:2 1:1\n17,70 1:1\n", "7", StreamFormat::Libsvm);
+    assert_eq!(svm, ["1: 1", "1*2: 1", "0: 1"]);
+    assert_eq!(read_positive("4,7 | a\n4,8 | a\n", "7", StreamFormat::Vw), ["1: a", "0: a"]);
+    assert!(read("1,2 1:1\n")[0].contains("with --positive"));
+}
+
+#[test]
+fn a_label_that_is_not_known_is_no_label() {
+    for unknown in ["NA", "NaN", "null", "\\N", "#N/A", "#DIV/0!", "?"] {
+        let text = format!("zone,label\nNA,{unknown}\nEU,no\n");
+        assert_eq!(read(&text), ["?: zone=NA", "0: zone=EU"]);
+        assert_eq!(read_positive(&text, "bad", StreamFormat::Csv), ["?: zone=NA", "0: zone=EU"]);
+        assert_eq!(read_positive(&text, unknown, StreamFormat::Csv)[0], "1: zone=NA");
+    }
+}
+
+#[test]
+fn a_whole_number_is_the_same_with_a_point() {
+    let cells = ["9.0", "-20.00", "3.10", "1.000", "1.2.0", "v2.0", "100", ".0", "\"4,0\""];
+    let rows = read(format!("label,n\n{}", cells.map(|cell| format!("1,{cell}\n")).concat()));
+    let values = rows.iter().map(|row| &row["1: n=".len()..]).join(" ");
+    assert_eq!(values, "9 -20 3.10 1.000 1.2.0 v2.0 100 .0 4,0");
+    assert_eq!(read("label;n\n1;4,0\n"), ["1: n=4"]);
+}
+
+#[test]
+fn the_row_names_of_r_are_passed_over() {
+    let written =
+        "\"os\" \"label\"\n\"1\" \"mac os\" TRUE\n\"2\" \"bsd\" FALSE\n\"3\" \"bsd\" NA\n";
+    for delimiter in [" ", "\t", ",", ";"] {
+        let text = written.replace("\" ", &format!("\"{delimiter}"));
+        for step in [1, usize::MAX] {
+            let rows = read_as(text.as_bytes(), step, None, &Layout::default());
+            assert_eq!(rows, ["1: os=mac os", "0: os=bsd", "?: os=bsd"], "{text:?}");
+        }
+    }
+    assert_eq!(read("os,label\nmac,1,\nbsd,0,\n"), ["1: os=mac", "0: os=bsd"]);
+}
+
+#[test]
+fn a_stray_quotation_mark_swallows_no_rows() {
+    for text in [
+        "size,label\nS,0\n\"M,1\nL,0,\n\"XL,1\n",
+        "size\tlabel\nS\t0\n\"M\t1\nL\t0\n32\"\t1\n",
+        "label;size\n0;S\n1;\"M\n0;L\n1;32\"\n",
+    ] {
+        let rows = read(text);
+        assert_eq!(rows[0], "0: size=S");
+        assert!(rows[1].starts_with("line 3: a quotation mark makes one row of the 3 lines"));
+    }
+    assert_eq!(read("log,label\n\"f(a,b)\ng()\",1\n"), ["1: log=f(a,b)\ng()"]);
+    let prose = "log,label\n\"well, no\nnot \"\"so\"\"\" ,1\n32\" wide,0\n";
+    assert_eq!(read(prose), ["1: log=well, no\nnot \"so\"", "0: log=32\" wide"]);
 }
 
 #[test]
@@ -105,6 +197,7 @@ fn the_layout_names_the_label_the_text_and_what_to_ignore() {
         positive: Some("failed".into()),
         text: vec!["log".into()],
         ignore: vec!["id".into()],
+        ..Layout::default()
     };
     let csv = "id;result;log\n7;failed;Disk FULL: /dev_1\n8;skipped;\n";
     let json =
@@ -141,6 +234,7 @@ fn line_ends_encodings_gzip_and_short_reads_change_nothing() {
             marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
             marked.clone().into_bytes(),
             [gzip(front), gzip(back)].concat(),
+            [gzip(front), vec![0; 3], gzip(back), vec![0; 512]].concat(),
         ] {
             for step in [1, 2, 7, usize::MAX] {
                 assert_eq!(
@@ -183,7 +277,7 @@ fn a_malformed_row_names_its_line_and_cause() {
         assert!(rows.len() == 2 && rows[1].starts_with(&format!("line 2: {cause}")), "{rows:?}");
     }
     for (text, error) in [
-        ("label,a,b\n1,x,y\n1,x\n", "line 3: this row has 2 cells, and the header has 3"),
+        ("label,a,b\n1,x,y\n1,x\n", "line 3: this row has 2 cells, and the top row has 3"),
         ("label,a\n1,x\n0,\"y\n1,z\n", "line 3: a quote is never closed"),
         ("label,a,a\n1,x,y\n", "line 1: two columns are named \"a\""),
         (
@@ -202,6 +296,8 @@ fn limits_and_cut_archives_are_errors() {
     assert!(read("{\"a\":".repeat(1000))[0].contains("recursion limit"));
     let packed = gzip("1 | a\n".repeat(1000).as_bytes());
     assert!(read(&packed[..packed.len() - 6]).last().unwrap().contains("cannot read on"));
+    let with_more = [&packed[..], b"\0\0and some more text"].concat();
+    assert!(read(with_more).last().unwrap().contains("cannot read on"));
 }
 
 /// The vector code against `split`, on lines that end and break at every place in a block.

@@ -1,6 +1,7 @@
 use std::io::{Cursor, Write};
 
 use boolsect::Cancel;
+use boolsect::format::Layout;
 use boolsect::learn::online::Ensemble;
 use boolsect::stream::{Error, Model, Options, Progress, Session, Source, load, save};
 
@@ -203,6 +204,28 @@ fn a_model_of_version_1_opens_whole_and_goes_on() {
     let (session, predictions, _) =
         run(model, Options::default(), "os,cache,failed\nlinux,cold,1\nmac,cold,0\n");
     assert_eq!((predictions.as_str(), session.report().summary.rows_learned), ("1\n0\n", 92));
+}
+
+#[test]
+fn a_model_reads_numbers_as_it_learned_them() {
+    let rows = "code,failed\n".to_owned() + &"9.0,1\n0.0,0\n2.0,0\n".repeat(100);
+    let predictions = |layout| {
+        let learned = run(Model { layout, ..fresh() }, Options::default(), &rows).0;
+        let model = Model::parse(&stored(learned.model())).unwrap();
+        run(model, Options { predict_only: true, ..Options::default() }, "code\n9.0\n9\n2\n").1
+    };
+    let old = Model::parse(VERSION_1).unwrap().layout;
+    assert_eq!(predictions(old.clone()), "1\n0\n0\n");
+    assert_eq!(predictions(Layout { label: old.label, ..Layout::default() }), "1\n1\n0\n");
+}
+
+#[test]
+fn predictions_stay_in_step_with_rows_of_empty_cells() {
+    for text in ["os,cache\n,\n\nbsd,cold\n", "os\tcache\n\t\n\nbsd\tcold\n"] {
+        let options = Options { predict_only: true, ..Options::default() };
+        assert_eq!(run(Model::parse(VERSION_1).unwrap(), options, text).1, "0\n1\n");
+    }
+    assert_eq!(run(fresh(), Options::default(), "os,label\n,\nbsd,1\n").1.lines().count(), 2);
 }
 
 #[test]

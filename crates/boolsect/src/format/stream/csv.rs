@@ -1,10 +1,10 @@
-//! CSV with a header, fed a line at a time so that a pipe is never waited on.
+//! CSV with a header: each cell is the attribute `column=value`.
 
-use csv_core::ReadRecordResult;
 use itertools::Itertools;
 
 use super::layout::add_words;
-use super::{Layout, MAX_ROW_BYTES, Parsed, check_room, shown, trimmed};
+use super::{Layout, MAX_ROW_BYTES, Parsed, check_room, shown};
+use crate::format::csv::{Dialect, Record};
 use crate::learn::online::{Head, Rows};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,62 +17,69 @@ enum Role {
 
 #[derive(Clone, Debug)]
 pub(super) struct Parser {
-    record: Record,
+    pub dialect: Dialect,
+    pub record: Record,
     /// Empty until the header is read.
     columns: Vec<(String, Role)>,
     needs_labels: bool,
     /// Attributes whose columns the header must have.
     pub required: Vec<String>,
+    /// Whether a row of empty cells is a row.
+    pub keeps_blank_rows: bool,
 }
 
 impl Parser {
-    pub fn new(delimiter: u8, needs_labels: bool) -> Self {
-        let record = Record::new(delimiter);
-        Parser { record, columns: Vec::new(), needs_labels, required: Vec::new() }
+    pub fn new(dialect: Dialect, needs_labels: bool) -> Self {
+        let record = Record::new(dialect.delimiter);
+        let (columns, required, keeps_blank_rows) = Default::default();
+        Parser { dialect, record, columns, needs_labels, required, keeps_blank_rows }
     }
 
     /// Whether the last line ended inside quotes.
     pub fn is_in_quotes(&self) -> bool {
-        self.record.is_open
+        self.record.open_bytes() > 0
     }
 
     /// Whether the next line starts a row: the header is read, and no quote is open.
     pub fn is_between_rows(&self) -> bool {
-        !self.columns.is_empty() && !self.record.is_open
+        !self.columns.is_empty() && !self.is_in_quotes()
     }
 
     pub fn parse(&mut self, line: &str, layout: &Layout, rows: &mut Rows) -> Parsed {
-        self.record.feed(line.as_bytes());
-        self.record.feed(b"\n");
-        if self.record.used > MAX_ROW_BYTES {
+        if self.record.open_bytes() > MAX_ROW_BYTES {
             return Err(format!("a quote is not closed within {} MiB", MAX_ROW_BYTES >> 20));
         }
-        if self.record.is_open {
+        if !self.record.feed(line)? {
             return Ok(None);
         }
-        let cells = self.record.cells();
-        if cells.clone().all(str::is_empty) || line.starts_with("```") {
-            return Ok(None);
+        if self.record.is_blank() {
+            let is_row = self.keeps_blank_rows && self.record.width() == self.columns.len();
+            return Ok(is_row.then(|| Head::labelled(None)));
         }
         if self.columns.is_empty() {
-            self.columns = header(cells.collect(), layout, self.needs_labels, &self.required)?;
+            let top = self.dialect.top_row(&self.record);
+            let names = top.iter().map(String::as_str).collect();
+            self.columns = header(names, layout, self.needs_labels, &self.required)?;
             return Ok(None);
         }
+        let (cells, names) = (self.record.cells(), self.columns.iter().map(|(name, _)| &**name));
         // Tables that are joined end to end repeat their header.
-        if cells.clone().eq(self.columns.iter().map(|(name, _)| name)) {
+        if cells.clone().eq(names.clone()) {
             return Ok(None);
         }
-        let (count, width) = (self.record.count, self.columns.len());
-        let is_short = self.columns.iter().skip(count).any(|(name, _)| !name.is_empty());
-        if is_short || cells.clone().skip(width).any(|cell| !cell.is_empty()) {
-            return Err(format!("this row has {count} cells, and the header has {width}"));
-        }
+        self.record.check_width(names)?;
         let mut label = None;
         for (cell, (name, role)) in cells.zip(&self.columns) {
             match role {
                 Role::Label => label = layout.read_label(cell)?,
-                Role::Category if !cell.is_empty() => rows.add_joined([name, "=", cell]),
                 Role::Text => add_words(rows, name, cell)?,
+                Role::Category if !cell.is_empty() => {
+                    let value = match layout.literal_numbers {
+                        true => cell,
+                        false => without_zero_fraction(cell, self.dialect.delimiter),
+                    };
+                    rows.add_joined([name, "=", value]);
+                }
                 _ => {}
             }
         }
@@ -123,56 +130,16 @@ fn header(
     Ok(names.iter().enumerate().map(|(at, &name)| (name.to_owned(), role(at, name))).collect())
 }
 
-/// The cells of one row, which may span lines.
-#[derive(Debug)]
-struct Record {
-    delimiter: u8,
-    reader: Box<csv_core::Reader>,
-    bytes: Vec<u8>,
-    ends: Vec<usize>,
-    used: usize,
-    count: usize,
-    is_open: bool,
-}
-
-/// A clone starts between rows. `csv_core`'s own `clone` leaves out part of its tables.
-impl Clone for Record {
-    fn clone(&self) -> Self {
-        Record::new(self.delimiter)
-    }
-}
-
-impl Record {
-    fn new(delimiter: u8) -> Self {
-        let reader = Box::new(csv_core::ReaderBuilder::new().delimiter(delimiter).build());
-        let (bytes, ends) = (vec![0; 256], vec![0; 16]);
-        Record { delimiter, reader, bytes, ends, used: 0, count: 0, is_open: false }
-    }
-
-    fn feed(&mut self, mut input: &[u8]) {
-        if !self.is_open {
-            (self.used, self.count) = (0, 0);
-        }
-        while !input.is_empty() {
-            let (bytes, ends) = (&mut self.bytes[self.used..], &mut self.ends[self.count..]);
-            let (result, read, written, ended) = self.reader.read_record(input, bytes, ends);
-            input = &input[read..];
-            self.used += written;
-            self.count += ended;
-            self.is_open = result != ReadRecordResult::Record;
-            match result {
-                ReadRecordResult::OutputFull => self.bytes.resize(2 * self.bytes.len(), 0),
-                ReadRecordResult::OutputEndsFull => self.ends.resize(2 * self.ends.len(), 0),
-                _ => {}
-            }
-        }
-    }
-
-    fn cells(&self) -> impl Iterator<Item = &str> + Clone {
-        let text =
-            str::from_utf8(&self.bytes[..self.used]).expect("only ASCII is taken out of UTF-8");
-        self.ends[..self.count]
-            .iter()
-            .scan(0, move |start, &end| Some(trimmed(&text[std::mem::replace(start, end)..end])))
-    }
+/// `137` for `137.0`, which pandas writes once a column has a gap. `3.10` may be a version and
+/// `1.000` a thousand, so they stay.
+#[inline]
+fn without_zero_fraction(cell: &str, delimiter: u8) -> &str {
+    let Some(rest) = cell.strip_suffix('0') else { return cell };
+    let rest = rest.strip_suffix('0').unwrap_or(rest);
+    let whole = rest.strip_suffix(|c| c == '.' || c == ',' && delimiter != b',');
+    let is_integer = |whole: &&str| {
+        let digits = whole.strip_prefix('-').unwrap_or(whole);
+        !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
+    };
+    whole.filter(is_integer).unwrap_or(cell)
 }

@@ -5,7 +5,8 @@ use std::fmt::{self, Write};
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use super::layout::add_words;
-use super::{Layout, Parsed, check_room, trimmed};
+use super::{Layout, Parsed, check_room};
+use crate::format::text::trimmed;
 use crate::learn::online::{Head, Rows};
 
 /// Buffers that one row leaves to the next.

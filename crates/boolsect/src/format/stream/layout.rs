@@ -6,6 +6,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use super::shown;
+use crate::format::csv::is_unknown;
 use crate::learn::online::Rows;
 
 /// A format of labelled rows.
@@ -45,8 +46,11 @@ impl StreamFormat {
     /// The format of a stream whose first line, comments aside, is `line`.
     pub(super) fn of_line(line: &str) -> Self {
         let is_number = |word: &str| word.parse::<f64>().is_ok();
-        let starts_with_number =
-            |text: &str| text.split([' ', '\t', ':']).next().is_some_and(is_number);
+        // Several labels have something after them, which a header of numbers has not.
+        let starts_with_number = |text: &str| match text.split_once([' ', '\t', ':']) {
+            Some((labels, _)) => labels.split(',').all(is_number),
+            None => is_number(text),
+        };
         match line.trim_start() {
             line if line.starts_with(['{', '[']) => Self::Jsonl,
             line if line.starts_with(['|', '\'']) => Self::Vw,
@@ -75,6 +79,14 @@ pub struct Layout {
     pub text: Vec<String>,
     /// Columns, keys or namespaces to leave out.
     pub ignore: Vec<String>,
+    /// Whether the CSV cell `137.0` differs from `137`. It does to a model whose file does not
+    /// say, as that has learned the two as different attributes.
+    #[serde(default = "is_so", skip_serializing_if = "bool::clone")]
+    pub literal_numbers: bool,
+}
+
+fn is_so() -> bool {
+    true
 }
 
 impl Layout {
@@ -86,6 +98,7 @@ impl Layout {
             positive: self.positive.or(other.positive),
             text: or(self.text, other.text),
             ignore: or(self.ignore, other.ignore),
+            literal_numbers: self.literal_numbers || other.literal_numbers,
         }
     }
 
@@ -93,20 +106,21 @@ impl Layout {
         self.label.as_deref().unwrap_or("label")
     }
 
-    /// The label spelled `text`. An empty one is no label.
+    /// The label spelled `text`. An empty one is no label, and nor are `NA` and the like.
     #[inline]
     pub(super) fn read_label(&self, text: &str) -> Result<Option<bool>, String> {
         let is = |word: &str| text.eq_ignore_ascii_case(word);
         let number = || text.parse::<f64>().ok();
         Ok(Some(match (&self.positive, text) {
             (_, "") => return Ok(None),
-            (Some(positive), _) => {
-                is(positive) || number().is_some_and(|n| positive.parse() == Ok(n))
-            }
+            (Some(positive), _) if is(positive) => true,
+            (Some(_), _) if is_unknown(text) => return Ok(None),
+            (Some(positive), _) => positive.parse::<f64>().is_ok_and(|n| number() == Some(n)),
             (_, "1") => true,
             (_, "0" | "-1") => false,
             _ if number() == Some(1.0) || is("true") || is("yes") => true,
             _ if matches!(number(), Some(0.0 | -1.0)) || is("false") || is("no") => false,
+            _ if is_unknown(text) => return Ok(None),
             _ => {
                 return Err(format!(
                     "the label {} is not 1, 0, -1, true, false, yes or no; for other labels, \
@@ -115,6 +129,16 @@ impl Layout {
                 ));
             }
         }))
+    }
+
+    /// The same in a format in which a row may have several labels, as in `1,3`.
+    #[inline]
+    pub(super) fn read_labels(&self, text: &str) -> Result<Option<bool>, String> {
+        let is_positive = |label| self.read_label(label) == Ok(Some(true));
+        match self.positive.is_some() && text.contains(',') && text.split(',').any(is_positive) {
+            true => Ok(Some(true)),
+            false => self.read_label(text),
+        }
     }
 
     pub(super) fn ignores(&self, field: &str) -> bool {

@@ -1,9 +1,10 @@
 //! From bytes that may be compressed and may never end, to whole lines.
 
-use std::io::{self, Read};
+use std::io::{self, BufReader, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::read::MultiGzDecoder;
+
+use super::gzip::Members;
 
 /// The longest row.
 pub const MAX_ROW_BYTES: usize = 16 << 20;
@@ -11,19 +12,18 @@ pub const MAX_ROW_BYTES: usize = 16 << 20;
 /// How much is read while the format is being told.
 const FIRST_BYTES: usize = 128 << 10;
 
-/// Some of the input: `buffer[start..whole]` is whole lines, and `buffer[whole..end]` the start of
+/// Some of the input: `buffer[..whole]` is whole lines, and `buffer[whole..end]` the start of
 /// one more.
 #[derive(Debug, Default)]
 pub(super) struct Block {
     buffer: Vec<u8>,
-    start: usize,
     whole: usize,
     end: usize,
 }
 
 impl Block {
     pub fn lines(&self) -> &[u8] {
-        &self.buffer[self.start..self.whole]
+        &self.buffer[..self.whole]
     }
 
     /// Room for so many bytes after its end.
@@ -39,7 +39,7 @@ impl Block {
         let rest = &self.buffer[at..self.end];
         other.end = 0;
         other.room(rest.len()).copy_from_slice(rest);
-        (other.start, other.whole, other.end) = (0, self.whole - at, rest.len());
+        (other.whole, other.end) = (self.whole - at, rest.len());
         (self.whole, self.end) = (at, at);
     }
 }
@@ -61,29 +61,25 @@ impl Blocks {
         input.by_ref().take(2).read_to_end(&mut magic)?;
         let is_gzip = magic == [0x1f, 0x8b];
         let input = io::Cursor::new(magic).chain(input);
-        let bytes: Box<dyn Read + Send> =
-            if is_gzip { Box::new(MultiGzDecoder::new(input)) } else { Box::new(input) };
+        let bytes: Box<dyn Read + Send> = if is_gzip {
+            Box::new(Members::new(BufReader::with_capacity(FIRST_BYTES, input)))
+        } else {
+            Box::new(input)
+        };
         let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
         Ok(Blocks { input: Box::new(text), held: Block::default(), after_cr: false, ended: false })
     }
 
-    /// The whole lines that have arrived and are not consumed.
+    /// The whole lines that have arrived and are not handed out.
     pub fn lines(&self) -> &[u8] {
         self.held.lines()
-    }
-
-    /// Consumes that many bytes of [`Blocks::lines`].
-    pub fn consume(&mut self, bytes: usize) {
-        let held = &mut self.held;
-        held.start += bytes;
-        self.after_cr = held.start == held.end && held.buffer[..held.end].ends_with(b"\r");
     }
 
     /// Waits for lines, reading so many `bytes` at a time, and puts them in `block`. There are none
     /// at the end of the input.
     pub fn take(&mut self, block: &mut Block, bytes: usize) -> io::Result<()> {
         // Reading goes to the caller's own buffer, which is still in its processor's cache.
-        self.held.move_rest(self.held.start, block);
+        self.held.move_rest(0, block);
         std::mem::swap(&mut self.held, block);
         if self.lines().is_empty() {
             self.extend_by(bytes)?;

@@ -2,6 +2,7 @@
 
 mod csv;
 mod fields;
+mod gzip;
 mod jsonl;
 mod layout;
 mod libsvm;
@@ -27,12 +28,10 @@ fn check_room(rows: &Rows) -> Result<(), String> {
     Ok(())
 }
 
-/// [`str::trim`], but quick where there is nothing to trim.
-#[inline]
-fn trimmed(text: &str) -> &str {
-    let is_solid = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_graphic);
-    let bytes = text.as_bytes();
-    if is_solid(bytes.first()) && is_solid(bytes.last()) { text } else { text.trim() }
+/// A row's importance.
+fn read_weight(word: &str) -> Result<f32, String> {
+    let weight = word.parse().ok().filter(|weight| (0.0..=f32::MAX).contains(weight));
+    weight.ok_or_else(|| format!("the weight {} is not a number of 0 or more", shown(word)))
 }
 
 /// Input as a message quotes it: short, and without control characters.

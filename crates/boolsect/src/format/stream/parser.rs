@@ -9,7 +9,7 @@ use crate::learn::online::Rows;
 #[derive(Clone, Debug)]
 pub(super) enum Syntax {
     Vw(Splitter),
-    Libsvm(Splitter),
+    Libsvm(libsvm::Parser),
     Jsonl(jsonl::Parser),
     Csv(csv::Parser),
 }
@@ -35,6 +35,9 @@ impl Parser {
     ) -> Result<(), FormatError> {
         for line in split_lines(block) {
             self.lines += 1;
+            if matches!(&self.syntax, Syntax::Csv(csv) if self.lines <= csv.dialect.lines_above) {
+                continue;
+            }
             if !self.is_in_row() {
                 self.row_line = self.lines;
             }
@@ -59,19 +62,23 @@ impl Parser {
             .map_err(|_| "this is not UTF-8 text; save the file as UTF-8")?;
         // Files that are joined end to end keep their byte order marks.
         let line = line.strip_prefix('\u{feff}').unwrap_or(line);
-        if line.trim_ascii_start().is_empty() && !self.is_in_row() {
-            return Ok(None);
-        }
         match &mut self.syntax {
-            Syntax::Vw(splitter) => vw::parse(line, &self.layout, splitter, rows),
-            Syntax::Libsvm(splitter) => libsvm::parse(line, &self.layout, splitter, rows),
-            Syntax::Jsonl(parser) => parser.parse(line, &self.layout, rows),
             Syntax::Csv(parser) => parser.parse(line, &self.layout, rows),
+            _ if line.trim_ascii_start().is_empty() => Ok(None),
+            Syntax::Vw(splitter) => vw::parse(line, &self.layout, splitter, rows),
+            Syntax::Libsvm(parser) => parser.parse(line, &self.layout, rows),
+            Syntax::Jsonl(parser) => parser.parse(line, &self.layout, rows),
         }
     }
 
+    /// For the end of the input.
+    pub fn finish(&self) -> Result<(), FormatError> {
+        let Syntax::Csv(parser) = &self.syntax else { return Ok(()) };
+        parser.record.finish().map_err(|cause| FormatError::new(self.row_line, cause))
+    }
+
     /// Whether the last line left a row unfinished.
-    pub fn is_in_row(&self) -> bool {
+    fn is_in_row(&self) -> bool {
         matches!(&self.syntax, Syntax::Csv(parser) if parser.is_in_quotes())
     }
 
@@ -81,7 +88,12 @@ impl Parser {
 
     /// Whether `block` has no bearing on how the lines after it are parsed.
     pub fn may_pass_over(&self, block: &[u8]) -> bool {
-        let is_csv = matches!(self.syntax, Syntax::Csv(_));
-        self.is_between_rows() && !(is_csv && memchr::memchr(b'"', block).is_some())
+        match &self.syntax {
+            Syntax::Csv(parser) => {
+                parser.is_between_rows() && memchr::memchr(b'"', block).is_none()
+            }
+            Syntax::Libsvm(parser) => parser.is_settled(),
+            Syntax::Vw(_) | Syntax::Jsonl(_) => true,
+        }
     }
 }

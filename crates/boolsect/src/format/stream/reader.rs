@@ -5,9 +5,10 @@ use std::io::{self, Read};
 use super::fields::Splitter;
 use super::lines::{Block, Blocks, split_lines};
 use super::parser::{Parser, Syntax};
-use super::{Layout, StreamFormat, csv, jsonl};
+use super::{Layout, StreamFormat, csv, jsonl, libsvm};
+use crate::format::FormatError;
+use crate::format::csv::Dialect;
 use crate::format::text::line_ends;
-use crate::format::{Dialect, FormatError};
 use crate::learn::online::Rows;
 
 /// The memory that the rows of a batch should take. Less would wake the other thread too often.
@@ -70,26 +71,30 @@ impl RowReader {
         let unreadable = |error| unreadable(1, &error);
         let mut blocks = Blocks::new(input).map_err(unreadable)?;
         let first = nth_line(&mut blocks, 0).map_err(unreadable)?;
-        let mut lines = 0;
         let syntax = match format.or(first.as_deref().map(StreamFormat::of_line)) {
             Some(StreamFormat::Vw) => Syntax::Vw(Splitter::default()),
-            Some(StreamFormat::Libsvm) | None => Syntax::Libsvm(Splitter::default()),
+            Some(StreamFormat::Libsvm) | None => Syntax::Libsvm(libsvm::Parser::new(needs_labels)),
             Some(StreamFormat::Jsonl) => Syntax::Jsonl(jsonl::Parser::default()),
             Some(StreamFormat::Csv) => {
                 nth_line(&mut blocks, 1).map_err(unreadable)?;
-                let dialect = Dialect::sniff(blocks.lines());
-                blocks.consume(dialect.start);
-                lines = dialect.lines_skipped;
-                Syntax::Csv(csv::Parser::new(dialect.delimiter, needs_labels))
+                let dialect = Dialect::sniff(&String::from_utf8_lossy(blocks.lines()));
+                Syntax::Csv(csv::Parser::new(dialect, needs_labels))
             }
         };
-        let parser = Parser { syntax, layout, skips_malformed: false, lines, row_line: 0 };
+        let parser = Parser { syntax, layout, skips_malformed: false, lines: 0, row_line: 0 };
         Ok(RowReader { blocks, parser })
     }
 
     /// Whether a malformed row goes to [`Batch::skipped`], rather than ending the stream.
     pub fn skip_malformed(&mut self, skip: bool) {
         self.parser.skips_malformed = skip;
+    }
+
+    /// Whether a CSV row of empty cells is a row. It must be, for predictions to stay in step.
+    pub fn keep_blank_rows(&mut self, keep: bool) {
+        if let Syntax::Csv(parser) = &mut self.parser.syntax {
+            parser.keeps_blank_rows = keep;
+        }
     }
 
     /// Refuses a CSV table in which one of these `column=value` attributes could never be present.
@@ -119,8 +124,8 @@ impl RowReader {
             .take(&mut batch.block, bytes)
             .map_err(|error| unreadable(parser.lines + 1, &error))?;
         let block = batch.block.lines();
-        if block.is_empty() && parser.is_in_row() {
-            return Err(FormatError::new(parser.row_line, "a quote is never closed"));
+        if block.is_empty() {
+            parser.finish()?;
         }
         if parser.may_pass_over(block) {
             batch.pending = Some(parser.clone());

@@ -1,7 +1,7 @@
 //! Vowpal Wabbit's text format: `[label [weight [base]]] [tag]|[namespace[:scale]] name[:value] ...`.
 
 use super::fields::{Field, Splitter, find_words, is_nonzero};
-use super::{Layout, Parsed, check_room, shown};
+use super::{Layout, Parsed, check_room, read_weight, shown};
 use crate::learn::online::{Head, Rows};
 
 pub(super) fn parse(
@@ -42,6 +42,8 @@ pub(super) fn parse(
 }
 
 fn parse_head(text: &str, layout: &Layout, rows: &mut Rows) -> Result<Head, String> {
+    // Vowpal Wabbit drops what stands before a tab, such as a row's key from Hadoop.
+    let text = text.bytes().position(|byte| byte == b'\t').map_or(text, |tab| &text[tab + 1..]);
     let mut words = text.split_ascii_whitespace();
     // The last word is a tag if it starts with a quote or touches the bar.
     let last = words.clone().next_back().unwrap_or("");
@@ -50,14 +52,9 @@ fn parse_head(text: &str, layout: &Layout, rows: &mut Rows) -> Result<Head, Stri
     let tag = tag.strip_prefix('\'').unwrap_or(tag);
     let start = rows.store(tag);
 
-    let label = layout.read_label(words.next().unwrap_or(""))?;
-    let weight = words.next().map_or(Ok(1.0), |word| {
-        let weight = word.parse::<f32>().ok().filter(|weight| (0.0..=f32::MAX).contains(weight));
-        weight.ok_or_else(|| {
-            let word = shown(word);
-            format!("the weight {word} is not a number of 0 or more; a tag starts with ' or touches the |")
-        })
-    })?;
+    let label = layout.read_labels(words.next().unwrap_or(""))?;
+    let weight = words.next().map_or(Ok(1.0), read_weight);
+    let weight = weight.map_err(|cause| cause + "; a tag starts with ' or touches the |")?;
     let base_is_bad = |word: &&str| is_nonzero(word).is_none();
     if let Some(word) = words.next().filter(base_is_bad).or(words.next()) {
         return Err(format!("{} is no label, weight, base or tag", shown(word)));

@@ -60,15 +60,6 @@ impl Meaning {
         ["*", "-", "x", "any", "either", "yes/no", "y/n", "0/1"].contains(&self.text())
     }
 
-    /// Whether it is one of the ways in which people and programs write that a value is missing.
-    pub fn may_be_missing(&self) -> bool {
-        let text = self.text();
-        let is_spreadsheet_error = text.starts_with('#') && text.ends_with(['!', '?']);
-        is_spreadsheet_error
-            || ["?", "??", "???", "n/a", "#n/a", "na", "<na>", "nan", "null", "unknown", "tbd"]
-                .contains(&text)
-    }
-
     pub fn number(&self) -> Option<f64> {
         if let Meaning::Number(text) = self { text.parse().ok() } else { None }
     }
@@ -83,4 +74,8 @@ impl Meaning {
             Meaning::Number(text) | Meaning::Word(text) => text,
         }
     }
+}
+
+pub(super) fn are_yes_or_no(meanings: &[&Meaning]) -> bool {
+    meanings.iter().all(|meaning| meaning.truth().is_some())
 }

@@ -7,22 +7,22 @@ use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
 use super::cell::Meaning;
-use super::rows::{Shape, for_each_row, width, with_commas};
-use crate::format::text::line_ends;
-use crate::format::{Dialect, FormatError};
+use crate::format::FormatError;
+use crate::format::csv::{Dialect, Record};
+use crate::format::text::lines;
 
 pub(super) struct Grid {
     /// Those that hold anything.
     pub columns: Vec<Column>,
     /// The line on which each row starts.
     pub lines: Vec<usize>,
-    /// How many lines stand above the table.
-    pub lines_skipped: usize,
 }
 
 pub(super) struct Column {
     /// Its place in the file, from 1.
     pub number: usize,
+    /// Its cell of the header, if there is one.
+    pub title: Option<String>,
     /// The different cells, as typed and as meant.
     pub values: Vec<(String, Meaning)>,
     /// For each row, its place in `values`.
@@ -30,6 +30,11 @@ pub(super) struct Column {
 }
 
 impl Column {
+    pub fn name(&self) -> String {
+        let title = self.title.clone().filter(|title| !title.is_empty());
+        title.unwrap_or_else(|| format!("column {}", self.number))
+    }
+
     pub fn typed(&self, row: usize) -> &str {
         &self.values[self.cells[row] as usize].0
     }
@@ -52,16 +57,22 @@ impl Column {
         meanings.filter(|meaning| **meaning != Meaning::Blank).unique().collect()
     }
 
-    /// The same from row `first` on.
-    pub fn meanings(&self, first: usize) -> Vec<&Meaning> {
-        self.meanings_in(first..self.cells.len())
+    /// The same for every row.
+    pub fn meanings(&self) -> Vec<&Meaning> {
+        self.meanings_in(0..self.cells.len())
+    }
+
+    /// The first row whose cell `is_it`.
+    pub fn find(&self, is_it: impl Fn(&Meaning) -> bool) -> Option<usize> {
+        let sought = self.values.iter().map(|value| is_it(&value.1)).collect_vec();
+        sought.contains(&true).then(|| self.cells.iter().position(|&cell| sought[cell as usize]))?
     }
 }
 
 /// A column while it is read. Rows are not kept, as they would take twice the memory.
 #[derive(Default)]
 struct Cells {
-    values: IndexSet<Box<[u8]>, FxBuildHasher>,
+    values: IndexSet<String, FxBuildHasher>,
     /// The place in `values` of each cell of one byte, which spares most large tables all hashing.
     by_byte: Vec<Option<u32>>,
     cells: Vec<u32>,
@@ -69,70 +80,61 @@ struct Cells {
 
 impl Cells {
     #[inline]
-    fn place(&mut self, cell: &[u8]) -> u32 {
-        if let &[byte] = cell
-            && let Some(&Some(place)) = self.by_byte.get(usize::from(byte))
-        {
-            return place;
-        }
-        self.look_up(cell)
+    fn push(&mut self, cell: &str) {
+        let known = match *cell.as_bytes() {
+            [byte] => self.by_byte.get(usize::from(byte)).copied().flatten(),
+            _ => None,
+        };
+        let place = known.unwrap_or_else(|| self.look_up(cell));
+        self.cells.push(place);
     }
 
-    fn look_up(&mut self, cell: &[u8]) -> u32 {
-        let value = cell.trim_ascii();
-        let known = self.values.get_index_of(value);
-        let place = known.unwrap_or_else(|| self.values.insert_full(value.into()).0) as u32;
-        if let &[byte] = cell {
+    fn look_up(&mut self, cell: &str) -> u32 {
+        let known = self.values.get_index_of(cell);
+        let place = known.unwrap_or_else(|| self.values.insert_full(cell.into()).0) as u32;
+        if let [byte] = *cell.as_bytes() {
             self.by_byte.resize(self.by_byte.len().max(usize::from(byte) + 1), None);
             self.by_byte[usize::from(byte)] = Some(place);
         }
         place
     }
-
-    /// The column with `top` as its first cell.
-    fn under(mut self, top: &[u8], number: usize) -> Column {
-        self.cells[0] = self.place(top);
-        let typed = self.values.iter().map(|value| String::from_utf8_lossy(value));
-        let values = typed.map(|typed| (typed.trim().to_owned(), Meaning::of(&typed))).collect();
-        Column { number, values, cells: self.cells }
-    }
 }
 
 impl Grid {
     pub fn read(text: &str) -> Result<Grid, FormatError> {
-        let text = &with_commas(text).map_or(Cow::Borrowed(text), Cow::Owned);
-        let dialect = Dialect::sniff(text.as_bytes());
-        let height = line_ends(text.as_bytes()) + 1;
-        let (mut top, mut columns) = (None, Vec::<Cells>::new());
-        let (mut shapes, mut lines) = (vec![], vec![]);
-        for_each_row(text, dialect, |row, line| {
-            shapes.push(Shape::of(row));
-            lines.push(line);
-            // The top row may yet be shifted, so its places are only held.
-            while columns.len() < row.len() {
-                let mut cells = Vec::with_capacity(height.min(text.len() / row.len()));
-                cells.push(0);
-                columns.push(Cells { cells, ..Cells::default() });
+        let text = &with_commas_between_bits(text);
+        let dialect = Dialect::sniff(text);
+        let mut input = (1..).zip(lines(text)).skip(dialect.lines_above);
+        let mut record = Record::new(dialect.delimiter);
+        let line = record.advance(&mut input)?;
+        let mut lines = vec![line.ok_or(FormatError::new(1, "the file has no table in it"))?];
+        let top = dialect.top_row(&record);
+        let mut columns = top.iter().map(|_| Cells::default()).collect_vec();
+        columns.iter_mut().zip(&top).for_each(|(column, cell)| column.push(cell));
+        while let Some(line) = record.advance(&mut input)? {
+            if !is_rule(&record) {
+                let fits = record.check_width(top.iter().map(String::as_str));
+                fits.map_err(|cause| FormatError::new(line, cause))?;
+                let cells = record.cells().chain(std::iter::repeat(""));
+                columns.iter_mut().zip(cells).for_each(|(column, cell)| column.push(cell));
+                lines.push(line);
             }
-            if top.is_none() {
-                top = Some(row.clone());
-                return;
-            }
-            for (column, cell) in columns.iter_mut().zip(row) {
-                let place = column.place(cell);
-                column.cells.push(place);
-            }
-        })?;
-        let mut top = top.unwrap_or_default();
-        let width = width(&mut top, &mut shapes, &lines)?;
-        let columns = columns.into_iter().zip(&top).zip(1..=width);
-        let columns = columns.map(|((cells, top), number)| cells.under(top, number));
-        let is_filled = |column: &Column| column.values.iter().any(|v| v.1 != Meaning::Blank);
-        let columns = columns.filter(is_filled).collect_vec();
-        if columns.is_empty() {
-            return Err(FormatError::new(1, "the file has no table in it"));
         }
-        Ok(Grid { columns, lines, lines_skipped: dialect.lines_skipped })
+        let column = |(Cells { values, cells, .. }, number)| {
+            let values = values.into_iter().map(|typed| (typed.clone(), Meaning::of(&typed)));
+            Column { number, title: None, values: values.collect(), cells }
+        };
+        let is_filled = |column: &Column| column.values.iter().any(|value| !value.0.is_empty());
+        Ok(Grid {
+            columns: columns.into_iter().zip(1..).map(column).filter(is_filled).collect(),
+            lines,
+        })
+    }
+
+    /// Makes the first row the columns' titles.
+    pub fn take_header(&mut self) {
+        self.columns.iter_mut().for_each(|column| column.title = Some(column.typed(0).to_owned()));
+        self.remove(0);
     }
 
     /// Takes a row out, and returns its line.
@@ -140,4 +142,19 @@ impl Grid {
         self.columns.iter_mut().for_each(|column| _ = column.cells.remove(row));
         self.lines.remove(row)
     }
+}
+
+/// A table in which each line is a string of 0 and 1, as CSV; and any other as it is.
+fn with_commas_between_bits(text: &str) -> Cow<'_, str> {
+    let rows = || lines(text).map(str::trim);
+    match rows().all(|row| row.bytes().all(|byte| b"01".contains(&byte))) {
+        true => rows().map(|row| row.chars().join(",")).join("\n").into(),
+        false => text.into(),
+    }
+}
+
+/// Whether a row is only a line drawn across the table, as Markdown has under its header.
+fn is_rule(row: &Record) -> bool {
+    row.cells().all(|cell| cell.chars().all(|c| "-=:+ ".contains(c)))
+        && row.cells().any(|cell| cell.len() >= 3)
 }

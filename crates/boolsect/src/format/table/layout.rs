@@ -1,160 +1,152 @@
-//! Guesses which cells of a table are names rather than results.
+//! Guesses which cells of a table are no results, and asks where the cells do not tell.
 
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
 
-use super::cell::Meaning;
+use super::cell::{Meaning, are_yes_or_no};
 use super::grid::{Column, Grid};
+use crate::format::FormatError;
 
-/// Titles of a column that says which candidate a row is.
-const NAME_TITLES: [&str; 14] = [
-    "name",
-    "id",
-    "#",
-    "candidate",
-    "concept",
-    "row",
-    "item",
-    "object",
-    "fault",
-    "cause",
-    "diagnosis",
-    "disease",
-    "species",
-    "animal",
-];
+/// Titles of a column that numbers the rows.
+const ID_TITLES: [&str; 3] = ["", "id", "#"];
 
 /// Titles of a column that is written for people.
 const NOTE_TITLES: [&str; 7] =
     ["note", "notes", "comment", "comments", "remark", "remarks", "description"];
 
-fn is_yes_or_no(meanings: &[&Meaning]) -> bool {
-    meanings.iter().all(|meaning| meaning.truth().is_some())
-}
-
 /// Whether the first row names the columns. Each column votes by whether its first cell is like
 /// those under it.
-pub(super) fn has_header(grid: &Grid) -> bool {
-    let firsts = grid.columns.iter().map(|column| column.meaning(0)).collect_vec();
-    if grid.lines.len() == 1 {
-        return firsts.iter().all(|first| first.number().is_none()) && !is_yes_or_no(&firsts[1..]);
-    }
-    let numbers = firsts.iter().filter_map(|first| first.number()).collect_vec();
-    let counts_up = numbers.len() > 2 && numbers.is_sorted_by(|a, b| a < b);
+pub(super) fn has_header(grid: &Grid) -> Result<bool, FormatError> {
     // A long table may repeat its header.
     let differs = |&row: &usize| grid.columns.iter().any(|c| c.cells[row] != c.cells[0]);
     let others = (1..grid.lines.len()).filter(differs).collect_vec();
+    let numbers = grid.columns.iter().filter_map(|column| column.meaning(0).number()).collect_vec();
+    let counts_up = numbers.len() > 2 && numbers.is_sorted_by(|a, b| a < b);
     let vote = |column: &Column| {
-        let (first, below) = (column.meaning(0), column.meanings_in(others.iter().copied()));
-        if *first == Meaning::Blank {
-            let is_corner = column.number == 1 && below.len() + 1 == grid.lines.len();
-            is_corner.then_some(true)
-        } else if below.is_empty()
-            || counts_up && first.truth().is_some() && first.number().is_some()
-        {
-            None
-        } else if below.contains(&first) {
+        let (top, below) = (column.meaning(0), column.meanings_in(others.iter().copied()));
+        if *top == Meaning::Blank {
+            (column.number == 1 && below.len() == others.len()).then_some(true)
+        } else if counts_up && top.number().is_some() && are_yes_or_no(&below) {
+            Some(true)
+        } else if below.contains(&top) {
             Some(false)
         } else if below.iter().all(|meaning| meaning.number().is_some()) {
-            Some(first.is_word() || counts_up && is_yes_or_no(&below))
+            Some(top.is_word())
         } else {
-            is_yes_or_no(&below).then(|| first.truth().is_none())
+            are_yes_or_no(&below).then(|| top.truth().is_none())
         }
     };
     let (yes, no): (Vec<bool>, Vec<bool>) = grid.columns.iter().filter_map(vote).partition(|&v| v);
-    yes.len() > no.len() || no.is_empty() && others.len() + 1 == grid.lines.len()
-}
-
-/// The column that names the rows, if one does. The results start in row `first`.
-pub(super) fn names_column(grid: &Grid, first: usize) -> Option<usize> {
-    let (rows, has_header) = (grid.lines.len() - first, first > 0);
-    let titled = |column: &Column| has_header && is_second_name(column, first);
-    let [head, rest @ ..] = grid.columns.as_slice() else { return None };
-    let meanings = head.meanings(first);
-    let distinct = meanings.len();
-    let is_titled_so =
-        has_header && (NAME_TITLES.contains(&head.meaning(0).text()) || head.typed(0).is_empty());
-    let rest_is_yes_or_no = || rest.iter().all(|column| is_yes_or_no(&column.meanings(first)));
-    let is_names = if rest.is_empty() || meanings.is_empty() {
-        false
-    } else if is_yes_or_no(&meanings) {
-        is_titled_so && distinct == rows
-    } else if meanings.iter().any(|meaning| meaning.is_word()) {
-        // A stray word among yes and no is a slip in a test's column.
-        let others = meanings.iter().filter(|meaning| meaning.plain_truth().is_none()).count();
-        let spare = usize::from(rows > 3) * 2;
-        let are_many = 4 * distinct > 3 * rows && 2 * others > distinct
-            || others > 2 && 2 * others + spare > rows && rest_is_yes_or_no();
-        is_titled_so || are_many && (rows > 8 || !is_found_in(&meanings, rest, first))
-    } else {
-        // Numbers, which may be codes, or readings that happen to differ.
-        let numbers = meanings.iter().filter_map(|meaning| meaning.number()).collect_vec();
-        let counts_rows = numbers.iter().tuple_windows().all(|(a, b)| b - a == 1.0);
-        let are_codes = numbers.iter().all(|number| number.fract() == 0.0) && rest_is_yes_or_no();
-        let least_rows = if are_codes && !numbers.contains(&0.0) { 3 } else { 5 };
-        is_titled_so || distinct == rows && rows >= least_rows && (counts_rows || are_codes)
-    };
-    if is_names {
-        // A serial number gives way to a proper name.
-        let is_serial = !meanings.iter().any(|meaning| meaning.is_word());
-        return Some(rest.iter().position(titled).filter(|_| is_serial).map_or(0, |i| i + 1));
+    match (yes.len(), no.len()) {
+        (0, 0) => Ok(others.len() + 1 == grid.lines.len()),
+        (yes, no) if yes >= 2 * no || no >= 2 * yes => Ok(yes > no),
+        _ => Err(FormatError::new(
+            grid.lines[0],
+            "this row may or may not name the tests; say which with `--header` or `--no-header`",
+        )),
     }
-    let last =
-        rest.last().filter(|last| has_header && rows > 3 && is_all_different_words(last, first));
-    let last = last.filter(|last| !is_notes(last)).map(|_| rest.len());
-    grid.columns.iter().position(titled).or(last)
 }
 
-/// Whether most of `meanings` are results in `columns` too, as `low` and `high` may be.
-fn is_found_in(meanings: &[&Meaning], columns: &[Column], first: usize) -> bool {
-    let results: FxHashSet<_> = columns.iter().flat_map(|column| column.meanings(first)).collect();
-    2 * meanings.iter().filter(|meaning| results.contains(*meaning)).count() > meanings.len()
+/// The column that names the rows, if one does.
+pub(super) fn names_column(grid: &Grid) -> Result<Option<usize>, FormatError> {
+    let [first, rest @ ..] = &grid.columns[..] else { return Ok(None) };
+    let Some((second, last)) = rest.first().zip(rest.last()) else { return Ok(None) };
+    let first_is_names = holds_names(first, rest);
+    Ok(if first_is_names == Some(true) {
+        Some(0)
+    } else if let Some(titled) = grid.columns.iter().position(|c| is_titled(c, &["name"])) {
+        Some(titled)
+    } else if is_serial(first) {
+        Some(usize::from(has_a_word_for_each_row(second)))
+    } else if last.title.is_some() && has_a_word_for_each_row(last) {
+        Some(rest.len())
+    } else if first_is_names.is_none() {
+        let cause = format!(
+            "{:?} may be a test, or may name the rows; say which with `--no-names` or `--names`",
+            first.name()
+        );
+        return Err(FormatError::new(grid.lines[0], cause));
+    } else {
+        None
+    })
 }
 
-fn is_all_different_words(column: &Column, first: usize) -> bool {
-    let meanings = column.meanings(first);
-    meanings.len() == column.cells.len() - first
-        && meanings.iter().all(|meaning| meaning.is_word())
-        && !is_yes_or_no(&meanings)
+/// Whether the cells of `column` are names, to judge by the `tests`; `None` if they may be.
+fn holds_names(column: &Column, tests: &[Column]) -> Option<bool> {
+    let meanings = column.meanings();
+    let rows = (0..column.cells.len()).filter(|&row| !column.typed(row).is_empty()).count();
+    // A stray word among yes and no is a slip in a test's column.
+    let names = meanings.iter().filter(|meaning| meaning.plain_truth().is_none()).count();
+    let stands_out = || names > 2 && tests.iter().all(|test| are_yes_or_no(&test.meanings()));
+    if 2 * names <= meanings.len() || are_yes_or_no(&meanings) {
+        Some(false)
+    } else if !meanings.iter().any(|meaning| meaning.is_word()) {
+        // Whole numbers from 1 may be codes, unless they only count the rows.
+        let are_whole =
+            meanings.iter().all(|m| m.number().is_some_and(|n| n > 0.0 && n.fract() == 0.0));
+        Some(meanings.len() == rows && are_whole && stands_out() && !is_serial(column))
+    } else if are_results_in(&meanings, tests) {
+        Some(false)
+    } else if 4 * meanings.len() > 3 * rows {
+        Some(true)
+    } else if rows > 3 && (2 * names > rows || stands_out()) {
+        None
+    } else {
+        Some(false)
+    }
 }
 
-/// Whether a column under a header is titled as names, and has a different one in each row.
-pub(super) fn is_second_name(column: &Column, first: usize) -> bool {
-    let meanings = || column.meanings(first);
-    NAME_TITLES.contains(&column.meaning(0).text())
-        && meanings().len() == column.cells.len() - first
-        && !is_yes_or_no(&meanings())
+/// Whether most of a few `meanings` are results in `columns` too, as `low` and `high` may be.
+fn are_results_in(meanings: &[&Meaning], columns: &[Column]) -> bool {
+    let is_result =
+        |meaning: &&&Meaning| columns.iter().any(|c| c.find(|m| m == **meaning).is_some());
+    meanings.len() <= 8 && 2 * meanings.iter().filter(is_result).count() > meanings.len()
 }
 
-/// Whether a column under a header holds remarks.
-pub(super) fn is_notes(column: &Column) -> bool {
-    NOTE_TITLES.contains(&column.meaning(0).text()) && !is_yes_or_no(&column.meanings(1))
+fn has_a_word_for_each_row(column: &Column) -> bool {
+    let words = column.meanings().into_iter().filter(|meaning| meaning.is_word()).count();
+    words == column.cells.len() && words > 2 && !holds(column, &NOTE_TITLES)
 }
 
-/// The rows that are no candidates, last first, each with what it is instead.
-pub(super) fn other_rows(
-    grid: &Grid,
-    first: usize,
-    names: Option<usize>,
-) -> Vec<(usize, &'static str)> {
-    let last = grid.lines.len() - 1;
-    let name = |row: usize| grid.columns[names.unwrap_or(0)].meaning(row).text();
-    let is_new = |column: &Column, row: usize| {
-        column.typed(row).is_empty() || !column.cells[row + 1..].contains(&column.cells[row])
+fn is_titled(column: &Column, titles: &[&str]) -> bool {
+    column.title.as_ref().is_some_and(|title| titles.contains(&Meaning::of(title).text()))
+}
+
+/// Whether a column has one of these titles, and is no question of whether there is such a thing.
+fn holds(column: &Column, titles: &[&str]) -> bool {
+    is_titled(column, titles) && !are_yes_or_no(&column.meanings())
+}
+
+/// Whether a column only tells the rows apart: by its title, or as it counts them from the first.
+fn is_serial(column: &Column) -> bool {
+    let is_titled = is_titled(column, &ID_TITLES);
+    let meanings = if is_titled || column.number == 1 { column.meanings() } else { return false };
+    let mut steps = meanings.iter().map(|meaning| meaning.number()).tuple_windows();
+    let counts = meanings.len() >= 5 && steps.all(|(a, b)| a.is_some_and(|a| Some(a + 1.0) == b));
+    meanings.len() == column.cells.len() && (is_titled || counts)
+}
+
+/// Whether a column holds remarks or, beside the names, another name for each row.
+pub(super) fn is_no_test(column: &Column, has_names: bool) -> bool {
+    holds(column, &NOTE_TITLES) || has_names && (is_serial(column) || holds(column, &["name"]))
+}
+
+/// The rows that repeat the header, last first.
+pub(super) fn repeated_headers(grid: &Grid) -> Vec<usize> {
+    let is_header =
+        |&row: &usize| grid.columns.iter().all(|c| c.title.as_deref() == Some(c.typed(row)));
+    (0..grid.lines.len()).rev().filter(is_header).collect()
+}
+
+/// A last row of totals and a first row of units, each with what it is.
+pub(super) fn totals_and_units(grid: &Grid, names: Option<usize>) -> Vec<(usize, &'static str)> {
+    let (names, last) = (&grid.columns[names.unwrap_or(0)], grid.lines.len() - 1);
+    let has_totals = last > 1 && ["total", "totals", "sum"].contains(&names.meaning(last).text());
+    let is_unit = |column: &Column| {
+        let is_new = || !column.cells[1..].contains(&column.cells[0]);
+        column.typed(0).is_empty() || column.meaning(0).is_word() && is_new()
     };
-    let what = |row: usize| {
-        let all = |holds: &dyn Fn(&Column) -> bool| grid.columns.iter().all(holds);
-        if first > 0 && all(&|column| column.cells[row] == column.cells[0]) {
-            Some("the header again")
-        } else if row == last && row > first + 1 && ["total", "totals", "sum"].contains(&name(row))
-        {
-            Some("a row of totals")
-        } else if row == 1 && first == 1 && row < last && name(row).is_empty() {
-            all(&|column| is_new(column, row) && column.meaning(row).number().is_none())
-                .then_some("a row of units")
-        } else {
-            None
-        }
-    };
-    (first..=last).rev().filter_map(|row| Some((row, what(row)?))).collect()
+    let may_have_units = last > 0 && names.title.is_some() && names.typed(0).is_empty();
+    let has_units = may_have_units && grid.columns.iter().all(is_unit);
+    let rows = [has_totals.then_some((last, "totals")), has_units.then_some((0, "units"))];
+    rows.into_iter().flatten().collect()
 }

@@ -4,10 +4,9 @@ mod cell;
 mod grid;
 mod layout;
 mod results;
-mod rows;
 
 use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use self::cell::Meaning;
 use self::grid::{Column, Grid};
@@ -46,80 +45,73 @@ pub struct Reading {
 /// Reads a table with a row for each candidate and a column for each test.
 pub fn read_table(text: &str, options: &TableOptions) -> Result<Reading, FormatError> {
     let mut grid = Grid::read(text)?;
-    let mut notes = vec![];
-    if grid.lines_skipped > 0 {
-        notes.push(format!("the table starts on line {}", grid.lines_skipped + 1));
+    let top = grid.lines[0];
+    let at_top = |cause: String| FormatError::new(top, cause);
+    let mut notes = Vec::from_iter((top > 1).then(|| format!("the table starts on line {top}")));
+    let has_header = options.header.map_or_else(|| layout::has_header(&grid), Ok)?;
+    if has_header {
+        grid.take_header();
     }
-    let has_header = options.header.unwrap_or_else(|| layout::has_header(&grid));
-    let first = usize::from(has_header);
-    if grid.lines.len() == first {
-        return Err(FormatError::new(grid.lines[0], "there is a header, but no rows under it"));
+    for row in layout::repeated_headers(&grid) {
+        notes.push(format!("line {} is left out as the header again", grid.remove(row)));
     }
-    let names = match options.names {
-        None => layout::names_column(&grid, first),
-        Some(names) => names.then_some(0),
-    };
-    for (row, what) in layout::other_rows(&grid, first, names) {
-        notes.push(format!("line {} is left out as {what}", grid.remove(row)));
+    if grid.lines.is_empty() {
+        return Err(at_top("there is a header, but no rows under it".into()));
     }
-    let title = |column: &Column| match column.typed(0) {
-        title if has_header && !title.is_empty() => title.to_owned(),
-        _ => format!("column {}", column.number),
-    };
     let is_called = |column: &Column, name: &String| {
-        Meaning::of(name) == Meaning::of(&title(column)) || *name == column.number.to_string()
+        Meaning::of(name) == Meaning::of(&column.name()) || *name == column.number.to_string()
     };
-    if let Some(name) =
-        options.ignore.iter().find(|name| !grid.columns.iter().any(|c| is_called(c, name)))
-    {
-        return Err(FormatError::new(
-            grid.lines[0],
-            format!("there is no column {name:?} to ignore"),
-        ));
+    let is_missing = |name: &&String| !grid.columns.iter().any(|column| is_called(column, name));
+    if let Some(name) = options.ignore.iter().find(is_missing) {
+        return Err(at_top(format!("there is no column {name:?} to ignore")));
+    }
+    let is_ignored = |column: &Column| options.ignore.iter().any(|name| is_called(column, name));
+    let names = match options.names {
+        Some(names) => names.then_some(0),
+        // A first column that is ignored is no test either way, so there is nothing to ask.
+        None if is_ignored(&grid.columns[0]) => layout::names_column(&grid).unwrap_or(None),
+        None => layout::names_column(&grid)?,
+    };
+    for (row, what) in layout::totals_and_units(&grid, names) {
+        notes.push(format!("line {} is left out as a row of {what}", grid.remove(row)));
     }
 
-    let mut columns = vec![];
-    for (i, column) in grid.columns.iter().enumerate() {
-        if Some(i) == names || options.ignore.iter().any(|name| is_called(column, name)) {
-            continue;
-        }
-        let is_name = names.is_some() && has_header && layout::is_second_name(column, first);
-        if is_name || has_header && layout::is_notes(column) {
-            notes.push(format!("{:?} is taken to be no test, by its title", title(column)));
-        } else {
-            columns.push(column);
-        }
+    let Grid { mut columns, lines } = grid;
+    let names = names.map(|names| columns.remove(names));
+    columns.retain(|column| !is_ignored(column));
+    for column in columns.extract_if(.., |column| layout::is_no_test(column, names.is_some())) {
+        notes.push(format!("{:?} is taken to be no test", column.name()));
     }
-    let blank = blank_result(&grid, &columns, first, options, title)?;
-    let titles = distinct(columns.iter().map(|&column| (title(column), column.number)), "column");
-    for (column, title) in columns.iter().zip(&titles).filter(|_| !options.literal) {
-        check_known(&grid, column, first, title)?;
+    let candidates = candidates(names.as_ref(), &lines, &mut notes);
+    let blank = blank_result(&columns, &lines, options)?;
+    let titles = distinct(columns.iter().map(|column| (column.name(), column.number)), "column");
+    let mut tests = Vec::new();
+    for (column, title) in columns.into_iter().zip(titles) {
+        if !options.literal {
+            check_known(&column, &lines, &title)?;
+        }
+        tests.push(read_test(column, title, &blank, options.literal, &mut notes));
     }
-    let mut titles: FxHashMap<_, _> = columns.iter().map(|c| c.number).zip(titles).collect();
 
-    let lines = grid.lines[first..].to_vec();
-    let name = |row: usize| match names.map(|names| grid.columns[names].typed(first + row)) {
+    let names = names.map(|column| format!("named in column {}", column.number));
+    let header = has_header.then(|| format!("named on line {top}"));
+    let [names, header] = [names, header].map(|place| place.unwrap_or("not named".to_owned()));
+    let (rows, columns) = (counted(candidates.len(), "row"), counted(tests.len(), "test"));
+    notes.push(format!("{rows}, {names}; {columns}, {header}"));
+    let table = Table::new(candidates, tests).map_err(|error| at_top(error.to_string()))?;
+    Ok(Reading { table, notes, lines })
+}
+
+/// A different name for each row.
+fn candidates(names: Option<&Column>, lines: &[usize], notes: &mut Vec<String>) -> Vec<String> {
+    let name = |row: usize| match names.map(|names| names.typed(row)) {
         Some(name) if !name.is_empty() => name.to_owned(),
         _ => format!("row {}", row + 1),
     };
     if let Some(name) = (0..lines.len()).map(name).duplicates().next() {
         notes.push(format!("{name:?} names several rows, which count as different candidates"));
     }
-    let candidates =
-        distinct(lines.iter().enumerate().map(|(row, &line)| (name(row), line)), "line");
-    let names = names.map(|names| format!("named in column {}", grid.columns[names].number));
-    let test = |column: Column| {
-        let title = titles.remove(&column.number)?;
-        Some(read_test(column, title, first, &blank, options.literal, &mut notes))
-    };
-    let tests = grid.columns.into_iter().filter_map(test).collect_vec();
-    let header = has_header.then(|| format!("named on line {}", grid.lines[0]));
-    let [names, header] = [names, header].map(|place| place.unwrap_or("not named".to_owned()));
-    let (rows, columns) = (counted(candidates.len(), "row"), counted(tests.len(), "test"));
-    notes.push(format!("{rows}, {names}; {columns}, {header}"));
-    let table = Table::new(candidates, tests)
-        .map_err(|e| FormatError::new(grid.lines[0], e.to_string()))?;
-    Ok(Reading { table, notes, lines })
+    distinct(lines.iter().enumerate().map(|(row, &line)| (name(row), line)), "line")
 }
 
 /// Whether a result says yes or no.

@@ -4,43 +4,36 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::cell::Meaning;
-use super::grid::{Column, Grid};
+use super::grid::Column;
 use super::{TableOptions, truth};
 use crate::format::FormatError;
+use crate::format::csv::is_unknown;
 use crate::measure::Test;
 
 /// What a blank cell stands for. Where marks stand for yes, it is no. Elsewhere it might mean
 /// "unknown", and a strategy that relied on it would name the wrong candidate.
 pub(super) fn blank_result(
-    grid: &Grid,
-    columns: &[&Column],
-    first: usize,
+    columns: &[Column],
+    lines: &[usize],
     options: &TableOptions,
-    title: impl Fn(&Column) -> String,
 ) -> Result<String, FormatError> {
     if let Some(blank) = &options.blank {
         return Ok(blank.clone());
     }
-    let says_no =
-        |column: &&Column| column.meanings(first).iter().any(|m| m.truth() == Some(false));
-    let no_is_written = columns.iter().any(says_no);
+    let no_is_written = columns.iter().any(|c| c.find(|m| m.truth() == Some(false)).is_some());
     for column in columns {
-        let mut blanks = column.values.iter().positions(|value| value.1 == Meaning::Blank);
-        if !blanks.any(|value| column.cells[first..].contains(&(value as u32))) {
-            continue;
-        }
-        let meanings = column.meanings(first);
+        let Some(row) = column.find(|meaning| *meaning == Meaning::Blank) else { continue };
+        let meanings = column.meanings();
         let is_mark = |m: &&Meaning| m.truth() == Some(true) && (!no_is_written || m.text() == "x");
         let is_other_mark =
             matches!(meanings[..], [mark] if mark.text().chars().all(|c| !c.is_alphanumeric()));
         if !meanings.iter().all(is_mark) && !is_other_mark {
-            let row = (first..grid.lines.len()).find(|&row| *column.meaning(row) == Meaning::Blank);
             let cause = format!(
                 "the cell under {:?} is blank; fill it in, or say what blank cells mean, as in \
                  `--blank no` or `--blank none`",
-                title(column)
+                column.name()
             );
-            return Err(FormatError::new(grid.lines[row.unwrap_or(0)], cause));
+            return Err(FormatError::new(lines[row], cause));
         }
     }
     Ok("no".to_owned())
@@ -49,29 +42,25 @@ pub(super) fn blank_result(
 /// Refuses a cell such as `?`. Taken for a result that the candidate does not really give, it
 /// would make the strategy name another.
 pub(super) fn check_known(
-    grid: &Grid,
     column: &Column,
-    first: usize,
+    lines: &[usize],
     title: &str,
 ) -> Result<(), FormatError> {
-    let has = |truth| column.values.iter().any(|value| value.1.plain_truth() == Some(truth));
+    let has = |truth| column.find(|meaning| meaning.plain_truth() == Some(truth)).is_some();
     let has_yes_and_no = has(true) && has(false);
-    let is_open = |m: &Meaning| m.may_be_missing() || has_yes_and_no && m.may_be_either();
-    let missing = column.values.iter().positions(|value| is_open(&value.1));
-    let row_of = |value| column.cells[first..].iter().position(|&cell| cell as usize == value);
-    let Some(row) = missing.filter_map(row_of).min() else { return Ok(()) };
+    let is_open = |m: &Meaning| is_unknown(m.text()) || has_yes_and_no && m.may_be_either();
+    let Some(row) = column.find(is_open) else { return Ok(()) };
     let cause = format!(
         "{:?} under {title:?} may mean that the result is not known; fill it in, leave the column out with \
          `--ignore`, or use `--literal` if the test really gives that result",
-        column.typed(first + row)
+        column.typed(row)
     );
-    Err(FormatError::new(grid.lines[first + row], cause))
+    Err(FormatError::new(lines[row], cause))
 }
 
 pub(super) fn read_test(
     column: Column,
     name: String,
-    first: usize,
     blank: &str,
     literal: bool,
     notes: &mut Vec<String>,
@@ -79,7 +68,7 @@ pub(super) fn read_test(
     let blank = (blank.to_owned(), Meaning::of(blank));
     let value =
         |i: usize| Some(&column.values[i]).filter(|v| v.1 != Meaning::Blank).unwrap_or(&blank);
-    let used = column.used(first..column.cells.len());
+    let used = column.used(0..column.cells.len());
     let is_yes_or_no = used.iter().all(|&i| value(i).1.truth().is_some());
     // Each outcome with its spellings, the first of which is shown.
     let mut outcomes = IndexMap::<Meaning, Vec<usize>>::new();
@@ -106,7 +95,7 @@ pub(super) fn read_test(
             same[0], same[1]
         ));
     }
-    let rows = column.cells.len() - first;
+    let rows = column.cells.len();
     if outcomes.len() == rows && rows > 4 {
         notes.push(format!("{name:?} is different in every row; if it is no test, use `--ignore`"));
     }
@@ -116,7 +105,6 @@ pub(super) fn read_test(
     }
     let outcomes = outcomes.values().map(|spellings| value(spellings[0]).0.clone()).collect();
     let mut results = column.cells;
-    results.drain(..first);
     results.iter_mut().for_each(|cell| *cell = outcome_of[*cell as usize]);
     Test { name, outcomes, results }
 }
