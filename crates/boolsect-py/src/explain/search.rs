@@ -11,6 +11,7 @@ use boolsect::explain::{Outcome, Step};
 use boolsect_exec::{Error, Folder, Session, Update};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
+use pyo3::types::PyList;
 
 use super::workers::PythonWorkers;
 use super::{Command, Effort, Setup, outcome, raised};
@@ -58,13 +59,16 @@ impl Search {
 
     /// The names of the variables, and for each choice its name, first variable and values.
     #[expect(clippy::type_complexity, reason = "it is a tuple for Python to unpack")]
-    fn knobs(&self, py: Python) -> PyResult<(Vec<String>, Vec<(String, usize, Vec<String>)>)> {
+    fn knobs(&self, py: Python) -> PyResult<(Py<PyList>, Vec<(String, usize, Vec<String>)>)> {
         self.with(py, |State { session, .. }| {
             let space = session.space();
             let choices = space.choices().iter();
             let choices = choices.map(|(c, vars)| (c.name.clone(), vars.start, c.values.clone()));
-            Ok(((0..space.vars()).map(|var| space.name(var).into()).collect(), choices.collect()))
-        })
+            // Straight into Python's strings, as there may be millions.
+            let names = (0..space.vars()).map(|var| space.name(var));
+            let names = Python::attach(|py| PyList::new(py, names).map(Bound::unbind));
+            Ok(names.map(|names| (names, choices.collect())))
+        })?
     }
 
     fn has_command(&self, py: Python) -> PyResult<bool> {
