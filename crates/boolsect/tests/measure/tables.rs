@@ -63,6 +63,7 @@ fn names_are_found_where_there_are_any() {
         ("name,a,a\nb,1,0\nb,0,0\n", "b (line 2) b (line 3) | a (column 2):1,0 a (column 3):0,0"),
         ("part,hot,loud\nfan,,x\ncpu,X,\n", "fan cpu | hot:no,X loud:x,no"),
         ("01\n11\n", "row 1 row 2 | column 1:0,1 column 2:1,1"),
+        ("no,a\n1,1\n2,0\n3,1\n", "1 2 3 | a:1,0,1"),
         ("code,a\n101,1\n205,0\n307,1\n", "101 205 307 | a:1,0,1"),
         ("x,pass\ny,fail\nz,pass\n", "x y z | column 2:pass,fail,pass"),
         ("a,b\nlow,high\nmid,low\nhigh,low\n", "row 1 row 2 row 3 | a:low,mid,high b:high,low,low"),

@@ -76,7 +76,8 @@ fn holds_names(column: &Column, tests: &[Column]) -> Option<bool> {
     let rows = (0..column.cells.len()).filter(|&row| !column.typed(row).is_empty()).count();
     // A stray word among yes and no is a slip in a test's column.
     let names = meanings.iter().filter(|meaning| meaning.plain_truth().is_none()).count();
-    let stands_out = || names > 2 && tests.iter().all(|test| are_yes_or_no(&test.meanings()));
+    let stands_out =
+        || meanings.len() > 2 && tests.iter().all(|test| are_yes_or_no(&test.meanings()));
     if 2 * names <= meanings.len() || are_yes_or_no(&meanings) {
         Some(false)
     } else if !meanings.iter().any(|meaning| meaning.is_word()) {
@@ -88,7 +89,7 @@ fn holds_names(column: &Column, tests: &[Column]) -> Option<bool> {
         Some(false)
     } else if 4 * meanings.len() > 3 * rows {
         Some(true)
-    } else if rows > 3 && (2 * names > rows || stands_out()) {
+    } else if rows > 3 && (2 * names > rows || names > 2 && stands_out()) {
         None
     } else {
         Some(false)
