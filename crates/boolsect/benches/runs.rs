@@ -1,115 +1,56 @@
 //! How many runs a search takes, how often it is exact, and how long it thinks.
 //!
-//! `cargo bench -p boolsect --bench runs -- [--cases N] [--seed N] [FILTER | FILE.jsonl]...`
+//! `cargo bench -p boolsect --bench runs -- [--cases N] [--seed N] [FILTER | FAMILY | FILE]...`
 //!
-//! A filter picks the planted families whose names hold it. A file holds recorded conditions, one
+//! A filter picks the families whose names hold it. A `.jsonl` file holds recorded conditions, one
 //! JSON object a line: `knobs`, `choices`, `fails` (a DNF), and a `failing` and a `passing` list.
+//! A DIMACS file, named `.cnf` or `.dimacs`, is a feature model in which causes are planted.
 
+#[path = "../tests/explain/families.rs"]
+mod families;
 #[path = "../tests/explain/planted.rs"]
 mod planted;
 
 use std::collections::BTreeMap;
+use std::sync::Mutex;
 use std::time::Instant;
 
 use boolsect::Random;
-use boolsect::explain::{Choice, Repeatability, Space};
-use boolsect::logic::{Dnf, Lit, Term};
-use planted::{Planted, Signs};
+use boolsect::explain::{Choice, Space, Status};
+use boolsect::format::Dimacs;
+use boolsect::logic::{Dnf, Expr, Lit, Solver, Term};
+use families::{FAMILIES, plant};
+use planted::Planted;
 use rand::{RngExt, SeedableRng};
 use serde_json::Value;
 
-/// Each name is read by [`plant`]: a kind, the number of knobs, the widths, and modifiers.
-const FAMILIES: &[&str] = &[
-    "plain: positive 100 2",
-    "plain: positive 1000 1",
-    "plain: positive 1000 3",
-    "plain: positive 1000 6",
-    "plain: positive 100 1,2,2",
-    "plain: positive 1000 2,3",
-    "plain: positive 1000 1,2,2,3",
-    "plain: masked 20 2,3",
-    "plain: masked 50 3",
-    "plain: masked 50 2,2,3",
-    "plain: masked 200 2,3",
-    "plain: masked 1000 2,3,3",
-    "plain: any 200 2,3",
-    "plain: masked 200 1,4 depth=4",
-    "dense: majority 200 5",
-    "dense: parity 200 4",
-    "dense: positive 500 12",
-    "dense: positive 500 1,1,1,1,1,1,1,1,1,1",
-    "dense: masked 300 2,2,2,2,3,3,3,3",
-    "proof: positive 100 2 monotone deterministic",
-    "proof: positive 1000 1 monotone deterministic",
-    "proof: positive 1000 3 monotone deterministic",
-    "proof: positive 1000 6 monotone deterministic",
-    "proof: positive 100 1,2,2 monotone deterministic",
-    "proof: positive 1000 2,3 monotone deterministic",
-    "proof: positive 1000 1,2,2,3 monotone deterministic",
-    "skips: masked 200 2,3 needs=1",
-    "skips: masked 100 2 needs=10",
-    "noise: positive 1000 1 monotone flaky rate=50",
-    "noise: positive 1000 1 monotone flaky rate=20",
-    "noise: positive 200 2 rate=80",
-    "noise: masked 200 2,3 rate=80",
-    "noise: positive 100 2 monotone rate=90",
-    "noise: positive 100 2 monotone rate=50",
-    "noise: positive 200 1 rate=20",
-    "noise: positive 200 2 stray=2",
-    "rounds: positive 1000 3 workers=8",
-    "rounds: positive 1000 2,3 workers=8",
-    "rounds: masked 200 2,3 workers=8",
-    "rounds: positive 1000 3 workers=32",
+/// Too slow for the tests, and here for their thinking time.
+const LARGE: [&str; 5] = [
     "large: positive 100000 3",
     "large: positive 1000000 3",
     "large: masked 1000000 2,3",
+    "large: features 1000 2",
+    "large: features 10000 2",
 ];
 
-fn plant(family: &str, rng: &mut Random) -> Planted {
-    let [_, kind, knobs, widths, modifiers @ ..] = &family.split(' ').collect::<Vec<_>>()[..]
-    else {
-        panic!("not a family: {family}")
-    };
-    let knobs = knobs.parse().unwrap();
-    let widths: Vec<usize> = widths.split(',').map(|width| width.parse().unwrap()).collect();
-    let mut case = match *kind {
-        "positive" => Planted::sparse(knobs, &widths, Signs::Positive, rng),
-        "masked" => Planted::sparse(knobs, &widths, Signs::Masked, rng),
-        "any" => Planted::sparse(knobs, &widths, Signs::Any, rng),
-        "parity" => Planted::symmetric(knobs, widths[0], |on| on % 2 == 1, rng),
-        "majority" => Planted::symmetric(knobs, widths[0], |on| on >= 3, rng),
-        _ => panic!("no such kind: {kind}"),
-    };
-    for modifier in modifiers {
-        let (name, value) = modifier.split_once('=').unwrap_or((modifier, "0"));
-        let value: usize = value.parse().unwrap();
-        match name {
-            "monotone" => case.options.monotone = true,
-            "deterministic" => case.options.repeatability = Repeatability::Deterministic,
-            "flaky" => case.options.repeatability = Repeatability::Flaky,
-            "depth" => case.options.depth = value,
-            "needs" => case = case.with_needs(value, rng),
-            "rate" => case.rate = value as f64 / 100.0,
-            "stray" => case.stray_rate = value as f64 / 100.0,
-            "workers" => case.workers = value,
-            _ => panic!("no such modifier: {name}"),
-        }
-    }
-    if matches!(*kind, "masked" | "parity") { case.with_failing(rng) } else { case }
-}
+type Terms = Vec<BTreeMap<String, Value>>;
 
 #[derive(serde::Deserialize)]
 struct Recorded {
     knobs: Vec<String>,
     #[serde(default)]
     choices: BTreeMap<String, Vec<String>>,
-    fails: Vec<BTreeMap<String, Value>>,
+    fails: Terms,
+    #[serde(default)]
+    untestable: Terms,
+    #[serde(default)]
+    later_errors: Terms,
     failing: Vec<String>,
     passing: Vec<String>,
 }
 
 fn recorded(line: &str) -> Planted {
-    let Recorded { knobs, choices, fails, failing, passing } = serde_json::from_str(line).unwrap();
+    let Recorded { knobs, choices, fails, untestable, later_errors, failing, passing } = serde_json::from_str(line).unwrap();
     let listed =
         choices.iter().map(|(name, values)| Choice { name: name.clone(), values: values.clone() });
     let space = Space::with_choices(knobs, listed.collect()).unwrap();
@@ -123,82 +64,114 @@ fn recorded(line: &str) -> Planted {
         }
         on => vec![Lit::new(space.var(knob).unwrap(), on == true)],
     };
-    let fails: Dnf =
-        fails.iter().filter_map(|term| Term::new(term.iter().flat_map(lits))).collect();
-    let mut case = Planted::new(1, fails);
+    let [fails, untestable, later_errors] = [fails, untestable, later_errors].map(|terms| {
+        terms.iter().filter_map(|term| Term::new(term.iter().flat_map(lits))).collect::<Dnf>()
+    });
+    let mut case = Planted { untestable, later_errors, ..Planted::new(1, fails) };
     case.options.failing.push(space.configuration(failing).unwrap());
     case.options.passing.push(space.configuration(passing).unwrap());
     Planted { space, ..case }
 }
 
-fn measure(name: &str, cases: &[Planted], rng: &mut Random) {
-    let (mut runs, mut rounds, mut exact, mut bound) = (0, 0, 0, 0.0);
-    let start = Instant::now();
-    for case in cases {
-        let seed = rng.random();
-        let (search, took) = case.search(seed);
-        let report = search.report();
-        (runs, rounds) = (runs + report.runs, rounds + took);
-        let relevant = case.fails.vars().len();
-        bound += (0..relevant)
-            .map(|i| ((case.space.vars() - i) as f64 / (i + 1) as f64).log2())
-            .sum::<f64>();
-        if case.is_explained_by(&report) {
-            exact += 1;
-        } else {
-            let truth = case.fails.factored().display(|var| case.space.name(var));
-            eprintln!(
-                "  {:?} in {} runs: {:.300}\n     and not: {truth:.300}",
-                report.status,
-                report.runs,
-                report.fails_when.to_string()
-            );
+/// A cause of two features, each of which the model leaves open once the other is on.
+fn in_model(model: &Dimacs, rng: &mut Random) -> Planted {
+    let (vars, mut solver) = (model.cnf.vars, Solver::from(&model.cnf));
+    let cause = loop {
+        let [a, b] = [(); 2].map(|()| Lit::new(rng.random_range(0..vars), true));
+        if [[a, b], [!a, b], [a, !b]].iter().all(|both| solver.solve(both)) {
+            break Term::new([a, b]);
         }
+    };
+    let mut case = Planted::new(vars, cause.into_iter().collect());
+    case.space.require_cnf(&model.cnf, Some);
+    let clause = |lits: &Vec<Lit>| Expr::Or(lits.iter().copied().map(Expr::Lit).collect());
+    case.rules.extend(model.cnf.clauses.iter().map(clause));
+    case
+}
+
+/// Sums over the searches of one family.
+#[derive(Default)]
+struct Totals {
+    runs: usize,
+    rounds: usize,
+    bits: f64,
+    exact: usize,
+    wrong: usize,
+    seconds: f64,
+}
+
+fn add_search(case: &Planted, seed: u64, totals: &Mutex<Totals>) {
+    let start = Instant::now();
+    let (search, rounds) = case.search(seed);
+    let report = search.report();
+    let seconds = start.elapsed().as_secs_f64();
+    let exact = case.is_explained_by(&report);
+    if !exact {
+        let truth = case.fails.factored().display(|var| case.space.name(var));
+        let (status, runs, found) = (report.status, report.runs, report.fails_when.to_string());
+        eprintln!("  {status:?} in {runs} runs: {found:.300}\n     and not: {truth:.300}");
     }
-    let mean = |total: f64| total / cases.len() as f64;
-    let pace = 1e3 * start.elapsed().as_secs_f64() / runs as f64;
+    let choice = |i| ((case.space.vars() - i) as f64 / (i + 1) as f64).log2();
+    let totals = &mut *totals.lock().unwrap();
+    totals.runs += report.runs;
+    totals.rounds += rounds;
+    totals.bits += (0..case.fails.vars().len()).map(choice).sum::<f64>();
+    totals.exact += usize::from(exact);
+    totals.wrong += usize::from(!exact && report.status != Status::Incomplete);
+    totals.seconds += seconds;
+}
+
+fn measure(name: &str, cases: &[Planted], threads: usize, rng: &mut Random) {
+    let seeds: Vec<u64> = cases.iter().map(|_| rng.random()).collect();
+    let (waiting, totals) = (Mutex::new(cases.iter().zip(seeds)), Mutex::default());
+    let next = || waiting.lock().unwrap().next();
+    std::thread::scope(|scope| {
+        for _ in 0..threads {
+            scope.spawn(|| std::iter::from_fn(next).for_each(|(c, s)| add_search(c, s, &totals)));
+        }
+    });
+    let Totals { runs, rounds, bits, exact, wrong, seconds } = totals.into_inner().unwrap();
+    let pace = 1e3 * seconds / runs as f64;
+    let [runs, rounds, bits] = [runs as f64, rounds as f64, bits].map(|x| x / cases.len() as f64);
     let exact = format!("{exact}/{}", cases.len());
-    println!(
-        "{name:<54}{:>7.1}{:>7.1}{:>7.1}{exact:>9}{pace:>8.1}",
-        mean(runs as f64),
-        mean(rounds as f64),
-        mean(bound)
-    );
+    println!("{name:<54}{runs:>7.1}{rounds:>7.1}{bits:>7.1}{exact:>9}{wrong:>6}{pace:>8.1}");
 }
 
 fn main() {
     let mut args = std::env::args().skip(1).filter(|arg| arg != "--bench");
-    let (mut count, mut seed, mut picked) = (None, 1, Vec::new());
+    let (mut count, mut seed, mut threads, mut picked) = (None, 1, 1, Vec::new());
     while let Some(arg) = args.next() {
         match arg.as_str() {
             "--cases" => count = args.next().map(|count| count.parse().unwrap()),
             "--seed" => seed = args.next().unwrap().parse().unwrap(),
+            "--threads" => threads = args.next().unwrap().parse().unwrap(),
             _ => picked.push(arg),
         }
     }
     if picked.is_empty() {
         picked.push(String::new());
     }
-    println!(
-        "{:<54}{:>7}{:>7}{:>7}{:>9}{:>8}",
-        "family", "runs", "rounds", "bits", "exact", "ms/run"
-    );
+    println!("{:<54}   runs rounds   bits    exact wrong  ms/run", "family");
     for pick in &picked {
-        if pick.ends_with(".jsonl") {
-            let cases: Vec<Planted> =
-                std::fs::read_to_string(pick).unwrap().lines().map(recorded).collect();
-            let cases: Vec<Planted> =
-                cases.iter().cycle().take(count.unwrap_or(cases.len())).cloned().collect();
-            measure(pick.rsplit('/').next().unwrap(), &cases, &mut Random::seed_from_u64(seed));
+        let rng = &mut Random::seed_from_u64(seed);
+        if let Ok(text) = std::fs::read_to_string(pick) {
+            let cases: Vec<Planted> = if pick.ends_with(".jsonl") {
+                let lines = text.lines().count();
+                text.lines().cycle().take(count.unwrap_or(lines)).map(recorded).collect()
+            } else {
+                let model = Dimacs::parse(&text).unwrap();
+                (0..count.unwrap_or(5)).map(|_| in_model(&model, rng)).collect()
+            };
+            measure(pick.rsplit('/').next().unwrap(), &cases, threads, rng);
             continue;
         }
-        let known: Vec<&str> =
-            FAMILIES.iter().copied().filter(|family| family.contains(pick)).collect();
+        let all = FAMILIES.iter().map(|(family, _)| *family).chain(LARGE);
+        let known: Vec<&str> = all.filter(|family| family.contains(pick)).collect();
         for family in if known.is_empty() { vec![pick.as_str()] } else { known } {
             let rng = &mut Random::seed_from_u64(seed);
             let count = count.unwrap_or(if family.starts_with("large") { 3 } else { 50 });
             let cases: Vec<Planted> = (0..count).map(|_| plant(family, rng)).collect();
-            measure(family, &cases, rng);
+            measure(family, &cases, threads, rng);
         }
     }
 }

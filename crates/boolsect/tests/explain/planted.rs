@@ -1,5 +1,7 @@
 //! Black boxes with a planted formula, and a simulated search of them. The benchmarks use it too.
 
+use std::ops::Range;
+
 use boolsect::Random;
 use boolsect::explain::{Options, Outcome, Report, Search, Space, Status, Step};
 use boolsect::logic::{Assignment, Cnf, Dnf, Expr, Lit, Solver, Term};
@@ -10,12 +12,24 @@ use rand::{RngExt, SeedableRng};
 #[derive(Clone)]
 pub struct Planted {
     pub space: Space,
+    /// The constraints that the space has been given.
+    pub rules: Vec<Expr>,
     pub options: Options,
     pub fails: Dnf,
     pub untestable: Dnf,
+    /// Errors that strike after the failure would, so runs cannot tell only where it does not.
+    pub later_errors: Dnf,
     /// The chance of a failure where the formula holds, and where it does not.
     pub rate: f64,
     pub stray_rate: f64,
+    /// The chance of a failure where only the last cause holds, if that has one of its own.
+    pub last_rate: Option<f64>,
+    /// The chance that any run cannot tell, by accident.
+    pub skip_rate: f64,
+    /// The chance that a run fails because another is going.
+    pub clash_rate: f64,
+    /// The runs that end alike whatever their knobs, unless the search stops for a repair.
+    pub outage: Option<(Range<usize>, Outcome)>,
     pub workers: usize,
 }
 
@@ -31,8 +45,21 @@ pub enum Signs {
 impl Planted {
     pub fn new(knobs: usize, fails: Dnf) -> Planted {
         let space = Space::new((0..knobs).map(|i| format!("k{i}"))).unwrap();
-        let (options, untestable) = (Options::default(), Dnf::default());
-        Planted { space, options, fails, untestable, rate: 1.0, stray_rate: 0.0, workers: 1 }
+        Planted {
+            space,
+            rules: Vec::new(),
+            options: Options::default(),
+            fails,
+            untestable: Dnf::default(),
+            later_errors: Dnf::default(),
+            rate: 1.0,
+            stray_rate: 0.0,
+            last_rate: None,
+            skip_rate: 0.0,
+            clash_rate: 0.0,
+            outage: None,
+            workers: 1,
+        }
     }
 
     /// A minimal formula with terms of these widths, in which one knob in five is used again.
@@ -97,26 +124,52 @@ impl Planted {
     }
 
     pub fn outcome(&self, x: &Assignment, rng: &mut Random) -> Outcome {
-        if self.untestable.eval(x) {
+        let cause = self.fails.terms.iter().position(|cause| cause.eval(x));
+        if self.untestable.eval(x)
+            || cause.is_none() && self.later_errors.eval(x)
+            || self.skip_rate > 0.0 && rng.random_bool(self.skip_rate)
+        {
             return Outcome::CannotTell;
         }
-        let chance = if self.fails.eval(x) { self.rate } else { self.stray_rate };
+        let chance = match cause {
+            None => self.stray_rate,
+            Some(i) if i + 1 == self.fails.terms.len() => self.last_rate.unwrap_or(self.rate),
+            Some(_) => self.rate,
+        };
         if rng.random_bool(chance) { Outcome::Fail } else { Outcome::Pass }
     }
 
     /// Searches to the end, with all workers in step. Returns the search and the number of rounds.
+    /// If it stops in an outage, that is repaired and the search resumed.
     pub fn search(&self, seed: u64) -> (Search, usize) {
         let rng = &mut Random::seed_from_u64(!seed);
-        let mut search =
-            Search::new(self.space.clone(), Options { seed, ..self.options.clone() }).unwrap();
+        let start = || Search::new(self.space.clone(), Options { seed, ..self.options.clone() });
+        let mut search = start().unwrap();
+        let mut rounds = self.finish(&mut search, rng);
+        if self.outage.is_some() && search.report().status == Status::Incomplete {
+            let stopped = std::mem::replace(&mut search, start().unwrap());
+            stopped.runs().iter().for_each(|run| search.recall(run.clone()).unwrap());
+            rounds += Planted { outage: None, ..self.clone() }.finish(&mut search, rng);
+        }
+        (search, rounds)
+    }
+
+    /// Answers `search` until it is done, and returns the number of rounds.
+    pub fn finish(&self, search: &mut Search, rng: &mut Random) -> usize {
         for round in 0.. {
             let ask = || if let Step::Run(trial) = search.ask() { Some(trial) } else { None };
             let trials: Vec<_> = std::iter::from_fn(ask).take(self.workers).collect();
             if trials.is_empty() {
-                return (search, round);
+                return round;
             }
+            let crowded = trials.len() > 1 && self.clash_rate > 0.0;
             for trial in trials {
-                search.tell(trial.number, self.outcome(&trial.configuration, rng)).unwrap();
+                let outcome = match &self.outage {
+                    Some((runs, outcome)) if runs.contains(&trial.number) => *outcome,
+                    _ if crowded && rng.random_bool(self.clash_rate) => Outcome::Fail,
+                    _ => self.outcome(&trial.configuration, rng),
+                };
+                search.tell(trial.number, outcome).unwrap();
             }
         }
         unreachable!()
@@ -128,11 +181,19 @@ impl Planted {
         let mut differ = Cnf::new(self.space.vars());
         differ.require(&Expr::Xor(vec![(&found).into(), (&self.fails).into()]));
         differ.require(&!Expr::from(&self.untestable));
+        differ.require(&!Expr::from(&self.later_errors));
         for (_, values) in self.space.choices() {
             differ.exactly_one(&values.clone().map(|var| Lit::new(var, true)).collect::<Vec<_>>());
         }
-        let one_rule_missed =
-            self.untestable.terms.len() == 1 && report.untestable_when.dnf() != self.untestable;
-        report.status == Status::Explained && !Solver::from(&differ).solve(&[]) && !one_rule_missed
+        self.rules.iter().for_each(|rule| differ.require(rule));
+        let one_rule = self.untestable.terms.len() == 1 && self.space.choices().is_empty();
+        let rule_missed = one_rule && report.untestable_when.dnf() != self.untestable;
+        report.status == Status::Explained && !Solver::from(&differ).solve(&[]) && !rule_missed
+    }
+
+    /// Forbids the configurations in which `rule` does not hold.
+    pub fn require(&mut self, rule: &str) {
+        self.space.require(rule).unwrap();
+        self.rules.push(Expr::parse(rule, |name| self.space.var(name)).unwrap());
     }
 }
