@@ -37,7 +37,7 @@ class Progress:
 
     runs: int
     runs_left: int
-    """About how many more it takes, if no further cause turns up."""
+    """About how many more the checks take; before those, what a typical cause would."""
     running: int
     causes: list[str]
     """Those that are settled so far. A later surprise may still revise one."""
@@ -53,8 +53,10 @@ class Explanation(Result):
 
     status: Literal["explained", "incomplete", "never-fails", "always-fails"]
     fails_when: Formula
-    """Minimal, and only the best so far if the search is incomplete."""
+    """Minimal. If the search is incomplete, only the causes that runs have shown."""
     untestable_when: Formula
+    stopped: str | None
+    """Why an incomplete search cannot go on as it is, such as a black box that has changed."""
     proved: bool
     """Whether the formula is certain, given `assumes`."""
     assumes: list[str]
@@ -72,9 +74,13 @@ class Explanation(Result):
     """For each `failing` configuration, the fewest changes that make it pass."""
     flakiness: dict[str, float] | None
     contradictions: list[dict[str, Any]]
+    set_aside: list[dict[str, Any]]
+    """Runs that are no evidence, such as those of an outage."""
     unexplained: list[int]
     checked: list[str]
     not_checked: list[str]
+    excused: float
+    """The share of the checks that were tried, and could not tell."""
     miss_chance: list[float]
     """For each width from 1, the chance that a cause of so many settings was missed."""
     failure_sought: str | None

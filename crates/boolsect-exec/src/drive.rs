@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use boolsect::Cancelled;
 use boolsect::explain::{Progress, Step, Trial};
+use boolsect::logic::Assignment;
 use itertools::Itertools;
 
 use crate::workers::{Message, Recorder, SharedRecorder, Threads};
@@ -41,6 +42,7 @@ impl Session {
         workers: &mut dyn Workers,
         mut observe: impl FnMut(Update),
     ) -> Result<(), Error> {
+        self.search.resume();
         let (outbox, inbox) = mpsc::channel();
         let journal = self.journal.clone();
         let mut driver = Driver {
@@ -70,8 +72,8 @@ struct Driver<'a> {
     inbox: Receiver<Message>,
     /// How many runs to keep going.
     size: usize,
-    /// For each outstanding trial, when it began and whether it was given as failing.
-    running: HashMap<usize, (Instant, bool)>,
+    /// For each outstanding trial, when it began and its configuration.
+    running: HashMap<usize, (Instant, Assignment)>,
     /// Where the search stood when runs were last chosen.
     progress: Progress,
     /// How many finished runs the observer has seen.
@@ -108,7 +110,8 @@ impl Driver<'_> {
     /// Tells the observer of the finished runs up to the first `count`, and looks at the token.
     fn show(&mut self, count: usize) -> Result<(), Cancelled> {
         let rounds = self.progress.runs_left.div_ceil(self.size);
-        let time_left = self.typical_time().map(|typical| typical.saturating_mul(rounds as u32));
+        let typical = self.typical_time().filter(|_| self.progress.estimated);
+        let time_left = typical.map(|typical| typical.saturating_mul(rounds as u32));
         let finished = &self.session.records()[std::mem::replace(&mut self.shown, count)..count];
         let (progress, running) = (&self.progress, self.running.len());
         (self.observe)(Update { progress, finished, running, time_left });
@@ -124,8 +127,7 @@ impl Driver<'_> {
             && self.running.len() < self.size
             && let Step::Run(trial) = self.session.search.ask()
         {
-            let given = self.session.settings.options.failing.contains(&trial.configuration);
-            self.running.insert(trial.number, (Instant::now(), given));
+            self.running.insert(trial.number, (Instant::now(), trial.configuration.clone()));
             trials.push(trial);
             self.show(self.shown)?;
         }
@@ -182,14 +184,15 @@ impl Driver<'_> {
     }
 
     fn receive(&mut self, (run, result): Message) -> Result<(), Error> {
-        let given = self.running.remove(&run).is_some_and(|(_, given)| given);
+        let started = self.running.remove(&run);
         let Session { search, history, .. } = &mut *self.session;
-        let Ok(Some(observation)) = result else {
-            search.cancel(run)?;
-            return result.map(drop);
-        };
-        self.stale |= history.push(run, observation.clone(), given);
-        Ok(search.tell(run, history.judge(&observation))?)
+        match (result, started) {
+            (Ok(Some(observation)), Some((_, x))) => {
+                self.stale |= history.push(run, &x, observation.clone());
+                Ok(search.tell(run, history.judge(&observation))?)
+            }
+            (result, _) => search.cancel(run).map_err(Error::from).and(result.map(drop)),
+        }
     }
 
     /// Ends the runs that are going. One that finishes meanwhile still counts.

@@ -13,7 +13,7 @@ use boolsect::{Cancelled, explain};
 #[allow(missing_docs, reason = "each message is its variant's documentation")]
 pub enum Error {
     #[error(transparent)]
-    Search(#[from] explain::Error),
+    Search(explain::Error),
     #[error("{Cancelled}")]
     Cancelled,
     #[error("{0}")]
@@ -98,6 +98,12 @@ pub enum Error {
     InMemory,
     #[error(transparent)]
     Worker(Box<dyn std::error::Error + Send + Sync>),
+}
+
+impl From<explain::Error> for Error {
+    fn from(error: explain::Error) -> Error {
+        if error == explain::Error::Cancelled { Error::Cancelled } else { Error::Search(error) }
+    }
 }
 
 impl From<Cancelled> for Error {

@@ -3,6 +3,9 @@
 use std::fmt;
 
 use boolsect::explain::Outcome;
+use boolsect::logic::Assignment;
+use indexmap::IndexMap;
+use itertools::Itertools;
 
 use crate::ending::outcome_name;
 use crate::{Ending, Failure, Observation};
@@ -19,35 +22,75 @@ pub struct Record {
 }
 
 /// Unless the user has named the failure sought, it is the ending of the first failing run of a
-/// configuration given as failing, or else of the first failing run of all. So outcomes are never
-/// stored: a slow or flaky given configuration can change those of the runs that ended before it.
+/// configuration given as failing, or else of the first failing run of all, unless that was an
+/// accident. So outcomes are never stored: a later run can change those of earlier ones.
 #[derive(Default)]
 pub(crate) struct History {
     failure: Failure,
     records: Vec<Record>,
     learned: Option<Ending>,
-    learned_from_given: bool,
+    given_as_failing: Vec<Assignment>,
+    /// The places in `records` of each configuration.
+    twins: IndexMap<Assignment, Vec<usize>>,
+    /// For each way of failing, the places of its runs and of their configurations.
+    endings: IndexMap<Ending, Vec<(usize, usize)>>,
 }
 
+/// A failure that passes so often when it is repeated is rarer than one run in five.
+const PASSES_OF_AN_ACCIDENT: usize = 21;
+
+/// So many failures in a row and never again are an outage, if one of their configurations passes.
+const RUNS_OF_AN_OUTAGE: usize = 8;
+
 impl History {
-    pub fn new(failure: Failure) -> History {
-        History { failure, ..History::default() }
+    pub fn new(failure: Failure, given_as_failing: &[Assignment]) -> History {
+        History { failure, given_as_failing: given_as_failing.to_vec(), ..History::default() }
     }
 
-    /// Adds a run, and returns whether that has changed the outcome of an earlier one.
-    pub fn push(&mut self, run: usize, observation: Observation, given_as_failing: bool) -> bool {
-        let mut revised = false;
-        let outranks = self.learned.is_none() || given_as_failing && !self.learned_from_given;
-        if self.failure.is_open() && observation.ending.is_failure() && outranks {
-            (self.learned, self.learned_from_given) =
-                (Some(observation.ending.clone()), given_as_failing);
-            for record in &mut self.records {
-                let outcome = self.failure.judge(&record.observation, self.learned.as_ref());
-                revised |= std::mem::replace(&mut record.outcome, outcome) != outcome;
-            }
-        }
+    /// Adds a run of `x`, and returns whether that has changed the outcome of an earlier one.
+    pub fn push(&mut self, run: usize, x: &Assignment, observation: Observation) -> bool {
+        let place = self.records.len();
+        let ending = observation.ending.clone();
         self.records.push(Record { run, outcome: self.judge(&observation), observation });
+        if !self.failure.is_open() || ending.is_said() {
+            return false;
+        }
+        let twins = self.twins.entry(x.clone());
+        let configuration = twins.index();
+        twins.or_default().push(place);
+        if ending.is_failure() {
+            self.endings.entry(ending).or_default().push((place, configuration));
+        }
+        let sought = self.sought();
+        if std::mem::replace(&mut self.learned, sought) == self.learned {
+            return false;
+        }
+        let mut revised = false;
+        for (i, record) in self.records.iter_mut().enumerate() {
+            let outcome = self.failure.judge(&record.observation, self.learned.as_ref());
+            revised |= std::mem::replace(&mut record.outcome, outcome) != outcome && i < place;
+        }
         revised
+    }
+
+    fn sought(&self) -> Option<Ending> {
+        let given = self.given_as_failing.iter().filter_map(|x| self.twins.get(x)).flatten();
+        let given = given.sorted().map(|&place| &self.records[place].observation.ending);
+        let mut endings = given.filter(|ending| ending.is_failure()).chain(self.endings.keys());
+        let first = endings.clone().next();
+        endings.find(|ending| !self.was_accident(ending)).or(first).cloned()
+    }
+
+    /// Whether this ending came in one stretch of runs, and then not even for their configurations.
+    fn was_accident(&self, ending: &Ending) -> bool {
+        let runs = &self.endings[ending];
+        let (first, last) = (runs[0].0, runs[runs.len() - 1].0);
+        let later = runs.iter().flat_map(|&(_, x)| &self.twins[x]).filter(|&&place| place > last);
+        let later = later.map(|&place| &self.records[place].observation.ending);
+        let passes = if runs.len() < RUNS_OF_AN_OUTAGE { PASSES_OF_AN_ACCIDENT } else { 1 };
+        last - first < runs.len()
+            && (later.clone().any(Ending::is_failure)
+                || later.filter(|ending| **ending == Ending::Exit(0)).count() >= passes)
     }
 
     pub fn judge(&self, observation: &Observation) -> Outcome {

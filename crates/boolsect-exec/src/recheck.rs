@@ -11,9 +11,6 @@ use crate::error::at;
 use crate::journal::private;
 use crate::{BlackBox, Error, Finished, Session};
 
-/// However rare a flaky failure is, a cause is run at most this often.
-const MOST_TRIES: f64 = 1000.0;
-
 /// What has become of each cause.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
@@ -67,12 +64,6 @@ impl Session {
         mut judge: impl FnMut(&Session, &Assignment, &Path) -> Result<Option<Outcome>, E>,
     ) -> Result<Recheck, E> {
         let report = self.report();
-        // One pass says little about a failure that shows in one run of five.
-        let doubt = 1.0 - self.settings.options.confidence;
-        let tries =
-            report.flakiness.map_or(1.0, |flaky| doubt.ln() / (1.0 - flaky.rate.min(0.99)).ln());
-        let tries = tries.abs().ceil().clamp(1.0, MOST_TRIES) as usize;
-
         let (mut causes, mut stopped) = (Vec::new(), false);
         for (cause, evidence) in report.fails_when.causes.into_iter().zip(report.evidence) {
             let shows =
@@ -89,7 +80,7 @@ impl Session {
                 fate = match outcome {
                     Some(Outcome::Fail) => Fate::StillFails,
                     Some(Outcome::CannotTell) => Fate::CannotTell,
-                    Some(Outcome::Pass) if runs == tries => Fate::Gone,
+                    Some(Outcome::Pass) if runs >= evidence.passes_when_gone => Fate::Gone,
                     Some(Outcome::Pass) | None => Fate::NotRun,
                 };
             }

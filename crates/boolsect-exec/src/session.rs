@@ -4,10 +4,9 @@ use std::path::Path;
 
 use boolsect::Cancel;
 use boolsect::explain::{Outcome, Progress, Report, Run, Search, Space, Step, Trial};
-use boolsect::logic::Assignment;
 
 use crate::history::History;
-use crate::journal::{self, Answer, Contents, Entry, Journal, Stage, Writer};
+use crate::journal::{self, Answer, Contents, Entry, Journal, Past, Stage, Writer};
 use crate::{Error, Folder, Observation, Record, Settings, Setup};
 
 /// A search whose every run is written to a journal.
@@ -35,7 +34,7 @@ impl Session {
     /// Starts a search, with its journal in the folder `place` or else under `.boolsect`.
     pub fn create(setup: Setup, place: Option<&Path>, cancel: &Cancel) -> Result<Session, Error> {
         let Setup { space, constraints, settings } = setup;
-        let search = settings.search(constraints.apply(space)?)?;
+        let search = settings.search(constraints.apply(space)?, cancel)?;
         let folder = Folder::create(place)?;
         folder.prepare()?;
         let writer = Writer::create(&folder, search.space(), &constraints, &settings)?;
@@ -53,7 +52,7 @@ impl Session {
         Setup { space, constraints, settings }: Setup,
         cancel: &Cancel,
     ) -> Result<Session, Error> {
-        let search = settings.search(constraints.apply(space)?)?;
+        let search = settings.search(constraints.apply(space)?, cancel)?;
         Session::assemble(search, settings, Journal::None, Contents::default(), cancel)
     }
 
@@ -61,7 +60,7 @@ impl Session {
     pub fn open(folder: Folder, cancel: &Cancel) -> Result<Session, Error> {
         let (space, settings, contents) = journal::read(&folder)?;
         // Even the journal of a command that would be refused can be read.
-        let search = Search::new(space, settings.options.clone())?;
+        let search = Search::cancellable(space, settings.options.clone(), cancel)?;
         Session::assemble(search, settings, Journal::Closed(folder), contents, cancel)
     }
 
@@ -69,7 +68,7 @@ impl Session {
     pub fn resume(folder: Folder, cancel: &Cancel) -> Result<Session, Error> {
         let mut writer = Writer::open(&folder)?;
         let (space, settings, contents) = journal::read(&folder)?;
-        let search = settings.search(space)?;
+        let search = settings.search(space, cancel)?;
         writer.mend(contents.length, contents.line_ended)?;
         folder.prepare()?;
         Session::assemble(search, settings, Journal::open(folder, writer), contents, cancel)
@@ -93,7 +92,7 @@ impl Session {
             stored: contents.answer.map(|answer| (answer, contents.finished.len())),
             pending: contents.pending.map(|trial| (trial, false)),
         };
-        session.recall(contents.finished.into_iter().collect())?;
+        session.recall(contents.finished.into_values().collect())?;
         session.suggest_stored();
         Ok(session)
     }
@@ -106,7 +105,7 @@ impl Session {
             return Ok(());
         }
         let runs = self.finished();
-        let search = settings.search(self.space().clone())?;
+        let search = settings.search(self.space().clone(), &self.cancel)?;
         self.journal.append(&Entry::Settings(Box::new(settings.clone())))?;
         (self.search, self.settings) = (search, settings);
         self.pending.iter_mut().for_each(|(_, asked)| *asked = false);
@@ -226,7 +225,7 @@ impl Session {
     /// Takes back the last result, if there is one, and makes its run the open question again.
     pub fn undo(&mut self) -> Result<bool, Error> {
         let mut runs = self.finished();
-        let Some((number, (configuration, _))) = runs.pop() else { return Ok(false) };
+        let Some(Past { number, configuration, .. }) = runs.pop() else { return Ok(false) };
         self.journal.append(&Entry::Undo { run: number })?;
         self.stored = None;
         self.stages.retain(|stage| stage.runs <= runs.len());
@@ -260,31 +259,30 @@ impl Session {
     }
 
     pub(crate) fn finished(&self) -> Vec<Past> {
-        let past = |record: &Record| {
-            let configuration = self.search.run(record.run)?.configuration.clone();
-            Some((record.run, (configuration, record.observation.clone())))
+        let past = |(record, run): (&Record, &Run)| Past {
+            number: run.number,
+            configuration: run.configuration.clone(),
+            observation: record.observation.clone(),
+            alone: self.search.is_alone(run.number),
         };
-        self.records().iter().filter_map(past).collect()
+        self.records().iter().zip(self.runs()).map(past).collect()
     }
 
     /// Replaces the engine by one that knows only `runs`.
     pub(crate) fn restart(&mut self, runs: Vec<Past>) -> Result<(), Error> {
-        self.search = self.settings.search(self.space().clone())?;
+        self.search = self.settings.search(self.space().clone(), &self.cancel)?;
         self.recall(runs)
     }
 
     fn recall(&mut self, runs: Vec<Past>) -> Result<(), Error> {
         let failure = self.settings.command.as_ref().map(|command| command.failure.clone());
-        self.history = History::new(failure.unwrap_or_default());
-        for (number, (x, observation)) in &runs {
-            self.history.push(
-                *number,
-                observation.clone(),
-                self.settings.options.failing.contains(x),
-            );
+        self.history = History::new(failure.unwrap_or_default(), &self.settings.options.failing);
+        for past in &runs {
+            self.history.push(past.number, &past.configuration, past.observation.clone());
         }
-        for ((number, (configuration, _)), record) in runs.into_iter().zip(self.history.records()) {
-            self.search.recall(Run { number, configuration, outcome: record.outcome })?;
+        for (past, record) in runs.into_iter().zip(self.history.records()) {
+            let Past { number, configuration, alone, .. } = past;
+            self.search.recall_as(Run { number, configuration, outcome: record.outcome }, alone)?;
         }
         Ok(())
     }
@@ -300,18 +298,19 @@ impl Session {
         self.journal.append(&Entry::Start {
             run: trial.number,
             configuration: trial.configuration.clone(),
+            why: self.search.purpose(trial.number),
+            crowded: !self.search.is_alone(trial.number),
         })?;
         self.started += 1;
         Ok(())
     }
 
     fn note_end(&mut self, run: usize, observation: Observation) -> Result<(), Error> {
-        self.history.push(run, observation.clone(), false);
+        if let Some(finished) = self.search.runs().last() {
+            self.history.push(run, &finished.configuration, observation.clone());
+        }
         self.journal.append(&Entry::End { run, observation })?;
         // The caller's run may have deleted it.
         self.journal.put_back()
     }
 }
-
-/// A finished run that is yet to be judged: its number, configuration and ending.
-type Past = (usize, (Assignment, Observation));

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::fmt;
 
+use boolsect::Cancel;
 use boolsect::explain::{self, Options, Repeatability, Search, Space, Step};
 use boolsect::format::printable;
 use boolsect::logic::{Assignment, Cnf, Lit, Var};
@@ -90,7 +91,8 @@ pub struct DryRun {
 impl Setup {
     /// Checks everything that a search would, and runs nothing.
     pub fn dry_run(self) -> Result<DryRun, Error> {
-        let mut search = self.settings.search(self.constraints.apply(self.space)?)?;
+        let mut search =
+            self.settings.search(self.constraints.apply(self.space)?, &Cancel::new())?;
         let max_runs = self.settings.options.run_limit();
         let first = match search.ask() {
             Step::Run(trial) => self.settings.line(search.space(), &trial.configuration),
@@ -106,13 +108,13 @@ impl Settings {
     pub const MOST_JOBS: usize = 1024;
 
     /// A new engine, if the command is fit to run.
-    pub(crate) fn search(&self, space: Space) -> Result<Search, Error> {
+    pub(crate) fn search(&self, space: Space, cancel: &Cancel) -> Result<Search, Error> {
         match &self.command {
             Some(command) => command.validate(&space)?,
             None if self.by_hand => {}
             None => return Err(Error::NoCommand),
         }
-        Ok(Search::new(space, self.options.clone())?)
+        Ok(Search::cancellable(space, self.options.clone(), cancel)?)
     }
 
     /// What to paste, or to do, to run the configuration `x`.

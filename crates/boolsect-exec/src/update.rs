@@ -23,14 +23,18 @@ pub struct Update<'a> {
 
 impl fmt::Display for Update<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let &Progress { runs_left, checking, suspects, .. } = self.progress;
+        let &Progress { runs_left, estimated, checking, suspects, .. } = self.progress;
         match (checking, suspects) {
             _ if self.running == 0 && runs_left == 0 => return f.write_str("done"),
             (true, _) => f.write_str("checking")?,
             (false, 0 | 1) => f.write_str("searching")?,
             (false, suspects) => write!(f, "{suspects} suspects")?,
         }
-        write!(f, ", about {runs_left} more")?;
+        if self.progress.mostly_untestable {
+            f.write_str(", and most runs cannot tell")?;
+        } else if estimated {
+            write!(f, ", about {runs_left} more")?;
+        }
         match self.time_left.map_or(0, |time| time.as_secs()) {
             0..2 => Ok(()),
             seconds @ 2..120 => write!(f, " ({seconds} s)"),

@@ -1,6 +1,6 @@
 //! How many runs a search takes, how often it is exact, and how long it thinks.
 //!
-//! `cargo bench -p boolsect --bench runs -- [--cases N] [--seed N] [FILTER | FAMILY | FILE]...`
+//! `cargo bench -p boolsect --bench runs -- [--cases N] [--seed N] [--threads N] [FILTER | FAMILY | FILE]...`
 //!
 //! A filter picks the families whose names hold it. A `.jsonl` file holds recorded conditions, one
 //! JSON object a line: `knobs`, `choices`, `fails` (a DNF), and a `failing` and a `passing` list.
@@ -50,7 +50,8 @@ struct Recorded {
 }
 
 fn recorded(line: &str) -> Planted {
-    let Recorded { knobs, choices, fails, untestable, later_errors, failing, passing } = serde_json::from_str(line).unwrap();
+    let Recorded { knobs, choices, fails, untestable, later_errors, failing, passing } =
+        serde_json::from_str(line).unwrap();
     let listed =
         choices.iter().map(|(name, values)| Choice { name: name.clone(), values: values.clone() });
     let space = Space::with_choices(knobs, listed.collect()).unwrap();

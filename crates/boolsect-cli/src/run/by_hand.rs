@@ -26,11 +26,9 @@ pub fn search(session: &mut Session, cancel: &Cancel) -> anyhow::Result<()> {
         let began = Instant::now();
         let reply = match question {
             Some(trial) => {
-                note(format_args!(
-                    "\nRun {}, with about {} to go",
-                    trial.number,
-                    progress.runs_left.max(1)
-                ));
+                let left = format!(", with about {} to go", progress.runs_left.max(1));
+                let left = if progress.estimated { &left } else { "" };
+                note(format_args!("\nRun {}{left}", trial.number));
                 person.ask(session, &trial.configuration, &session.folder()?.log(trial.number))?
             }
             // The last answer can be a slip too.

@@ -64,6 +64,8 @@ fn search(session: &mut Session, cancel: &Cancel, output: Output) -> anyhow::Res
         note(format_args!("\nStopped. To go on: boolsect resume {folder}"));
     } else if summary.report.status == Status::Incomplete && runs >= limit {
         note(format_args!("\nTo go on: boolsect resume {folder} --max-runs {}", 2 * runs.max(1)));
+    } else if summary.report.stopped.is_some() && !summary.report.set_aside.is_empty() {
+        note(format_args!("\nAfter a repair: boolsect resume {folder}"));
     } else if !output.quiet {
         note(format_args!("\nAs a web page: boolsect report {folder}"));
         if summary.report.status == Status::Explained {

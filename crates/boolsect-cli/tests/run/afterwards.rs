@@ -82,7 +82,7 @@ fn the_example_has_three_causes() {
         return eprintln!("skipped: the example needs GCC");
     }
     let project = Project::new("");
-    let line = r#"run --json --knobs "$EXAMPLE/flags.txt" --on -f{} --off -fno-{} --depth 4 -- "$EXAMPLE/check.sh" {dir} {}"#;
+    let line = r#"run --json --knobs "$EXAMPLE/flags.txt" --on -f{} --off -fno-{} -- "$EXAMPLE/check.sh" {dir} {}"#;
     let example = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/floats");
     assert_eq!(
         finish(project.command(line).env("EXAMPLE", example).spawn().unwrap()).formula(),

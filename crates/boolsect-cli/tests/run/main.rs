@@ -2,6 +2,7 @@
 
 mod afterwards;
 mod by_hand;
+mod changing;
 mod cleaning;
 mod failure;
 mod input;

@@ -12,13 +12,13 @@ mod write;
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-use boolsect::explain::{Cause, Choice, Formula, Progress, Report};
+use boolsect::explain::{Choice, Progress, Purpose, Report};
 use boolsect::logic::{Assignment, Dnf, Lit, Term, Var};
 use serde::{Deserialize, Serialize};
 
 use crate::{Constraints, Observation, Settings};
 pub use folder::Folder;
-pub(crate) use read::{Contents, read};
+pub(crate) use read::{Contents, Past, read};
 pub(crate) use write::{Journal, Writer};
 
 const VERSION: u64 = 1;
@@ -52,6 +52,12 @@ pub(crate) enum Entry {
         run: usize,
         #[serde(with = "packed")]
         configuration: Assignment,
+        /// Why the engine asked for it. Nothing depends on this, so a reader ignores it.
+        #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+        why: Option<Purpose>,
+        /// Whether other runs are going.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        crowded: bool,
     },
     /// A run has finished.
     End {
@@ -76,14 +82,10 @@ pub(crate) struct Answer {
 
 impl Answer {
     pub fn new(report: &Report) -> Answer {
-        let terms = |formula: &Formula| {
-            let lits = |cause: &Cause| cause.term.lits().iter().map(|&lit| signed(lit)).collect();
-            formula.causes.iter().map(lits).collect()
-        };
-        Answer {
-            fails_when: terms(&report.fails_when),
-            untestable_when: terms(&report.untestable_when),
-        }
+        let lits = |term: &Term| term.lits().iter().map(|&lit| signed(lit)).collect();
+        let [fails_when, untestable_when] =
+            report.guesses.each_ref().map(|dnf| dnf.terms.iter().map(lits).collect());
+        Answer { fails_when, untestable_when }
     }
 
     /// The two formulas, unless they name more than `vars` variables.

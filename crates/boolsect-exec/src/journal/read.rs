@@ -18,7 +18,7 @@ use crate::{Error, Observation, Settings};
 #[derive(Default)]
 pub(crate) struct Contents {
     /// The runs that finished and were not taken back, in that order.
-    pub finished: IndexMap<usize, (Assignment, Observation)>,
+    pub finished: IndexMap<usize, Past>,
     /// How many runs were started.
     pub started: usize,
     /// The run that was last started or taken back, if it has no result.
@@ -31,7 +31,16 @@ pub(crate) struct Contents {
     /// Whether the last of them is a newline.
     pub line_ended: bool,
     settings: Option<Settings>,
-    unfinished: HashMap<usize, Assignment>,
+    /// The configuration of each run that has started, and whether it has been alone.
+    unfinished: HashMap<usize, (Assignment, bool)>,
+}
+
+/// A finished run that is yet to be judged.
+pub(crate) struct Past {
+    pub number: usize,
+    pub configuration: Assignment,
+    pub observation: Observation,
+    pub alone: bool,
 }
 
 /// The knobs with their constraints, the latest settings, and the runs.
@@ -119,24 +128,29 @@ impl Contents {
         match entry {
             Entry::Answer(answer) => self.answer = Some(answer),
             Entry::Settings(settings) => self.settings = Some(*settings),
-            Entry::Start { run, configuration } => {
+            Entry::Start { run, configuration, crowded, .. } => {
                 if self.finished.contains_key(&run) || configuration.len() != space.vars() {
                     return Err(format!("run {run} is already finished, or has other knobs"));
                 }
                 self.started += 1;
                 self.pending = Some(Trial { number: run, configuration: configuration.clone() });
-                self.unfinished.insert(run, configuration);
+                if crowded {
+                    self.unfinished.values_mut().for_each(|(_, alone)| *alone = false);
+                }
+                self.unfinished.insert(run, (configuration, !crowded));
             }
             Entry::End { run, observation } => {
-                let x = self.unfinished.remove(&run).ok_or(format!("run {run} has not started"))?;
+                let started = self.unfinished.remove(&run);
+                let (configuration, alone) = started.ok_or(format!("run {run} has not started"))?;
                 self.pending.take_if(|trial| trial.number == run);
-                self.finished.insert(run, (x, observation));
+                self.finished.insert(run, Past { number: run, configuration, observation, alone });
             }
             Entry::Undo { run } => {
                 let undone = self.finished.shift_remove(&run);
-                let (configuration, _) = undone.ok_or(format!("run {run} has not finished"))?;
+                let Past { configuration, .. } =
+                    undone.ok_or(format!("run {run} has not finished"))?;
                 self.stages.retain(|stage| stage.runs <= self.finished.len());
-                self.unfinished.insert(run, configuration.clone());
+                self.unfinished.insert(run, (configuration.clone(), true));
                 self.pending = Some(Trial { number: run, configuration });
             }
             Entry::Progress(stage) => self.stages.push(stage),

@@ -25,11 +25,12 @@ impl Session {
         let (status, lead) = match report.status {
             Status::Explained if report.proved => ("proved", "Fails when"),
             Status::Explained => ("explained", "Fails when"),
-            Status::Incomplete => ("incomplete", "The best formula so far"),
+            Status::Incomplete => ("incomplete", "Incomplete: what the runs have shown so far"),
             Status::NeverFails => ("never fails", "No run failed"),
             Status::AlwaysFails => ("always fails", "No run passed"),
         };
-        let has_formula = matches!(report.status, Status::Explained | Status::Incomplete);
+        let has_formula =
+            report.status != Status::AlwaysFails && !report.fails_when.causes.is_empty();
         let space = this.space();
         let page = html! {
             (DOCTYPE)
@@ -45,6 +46,7 @@ impl Session {
                     p.muted { "boolsect report " span.badge.done[report.status == Status::Explained] { (status) } }
                     h1 { (lead) }
                     @if let Some(warning) = &summary.warning { p { strong { (warning) } } }
+                    @if let Some(reason) = &report.stopped { p { strong { (reason) } } }
                     @if has_formula { p.formula { (report.fails_when) } }
                     @if !report.untestable_when.causes.is_empty() {
                         p { "Cannot be tested when " code { (report.untestable_when) } }

@@ -1,7 +1,15 @@
 //! Why a search refuses its input.
 
-use super::{MAX_DEPTH, MAX_KNOBS, MAX_VALUES};
 use crate::logic::ParseError;
+
+/// The most variables that a [`Space`](super::Space) may have: switches, and values of choices.
+pub const MAX_KNOBS: usize = 4_000_000;
+
+/// The most values that one choice may have.
+pub const MAX_VALUES: usize = 1_000;
+
+/// The greatest [`Options::depth`](super::Options::depth). Each step doubles the checks' runs.
+pub const MAX_DEPTH: usize = 8;
 
 /// Bad knobs, rules or options, or a misuse of ask and tell.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -38,4 +46,6 @@ pub enum Error {
     UnknownRun(usize),
     #[error("run {0} is already known")]
     DuplicateRun(usize),
+    #[error("stopped on request")]
+    Cancelled,
 }

@@ -19,41 +19,33 @@
 //! # Ok::<(), boolsect::explain::Error>(())
 //! ```
 //!
-//! Two parts are kept apart. A committee of formulas that fit the runs makes the runs few, and may
-//! be heuristic. The checks make the answer trustworthy, and owe nothing to the committee.
+//! Two parts are kept apart. `propose` makes the runs few, and may be heuristic. `verify` makes the
+//! answer trustworthy, and sees only the runs and a formula.
 
-mod answer;
-mod balance;
-mod checks;
-mod conclusion;
-mod descent;
-mod doubt;
+// Each module imports only from those before it.
 mod error;
-mod fallback;
-mod formula;
-mod history;
-mod leads;
-mod legal;
-mod opening;
 mod options;
-mod progress;
-mod promises;
-mod question;
-mod region;
-mod report;
+mod rerun;
 mod run;
-mod scope;
-mod search;
-mod space;
-mod split;
-mod state;
-mod strategy;
-mod wording;
+mod tuning;
 
-pub use error::Error;
-pub use formula::{Cause, Condition, Formula, Setting};
-pub use options::{MAX_DEPTH, Options, Repeatability};
-pub use report::{Contradiction, Evidence, Fix, Flakiness, Pair, Progress, Report, Status};
-pub use run::{Outcome, Run, Step, Trial};
+mod space;
+
+mod log;
+
+mod verify;
+
+mod propose;
+
+mod report;
+
+mod search;
+
+pub use error::{Error, MAX_DEPTH, MAX_KNOBS, MAX_VALUES};
+pub use log::{Contradiction, Reason, SetAside};
+pub use options::{Options, Repeatability};
+pub use report::{Cause, Condition, Formula, Setting};
+pub use report::{Evidence, Fix, Flakiness, Pair, Progress, Report, Status};
+pub use run::{Outcome, Purpose, Run, Step, Trial};
 pub use search::Search;
-pub use space::{Choice, MAX_KNOBS, MAX_VALUES, Space};
+pub use space::{Choice, Space};

@@ -2,11 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Error;
+use super::error::{Error, MAX_DEPTH};
 use crate::logic::Assignment;
-
-/// The greatest [`Options::depth`]. Each step more than doubles the runs that the checks take.
-pub const MAX_DEPTH: usize = 8;
 
 /// Whether a configuration always ends the same way.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,7 +25,8 @@ pub struct Options {
     pub seed: u64,
     /// Check for missed causes of up to this many settings. 3 by default.
     pub depth: usize,
-    /// Check one setting deeper, up to 4, once there are several causes. On by default.
+    /// Let the depth follow what is found: look further among the kin of each cause, and one
+    /// setting deeper, up to 4, once there are several causes. On by default.
     pub deepen: bool,
     /// The chance that the checks hit a given error. 0.99 by default.
     pub confidence: f64,
@@ -67,6 +65,14 @@ impl Options {
     /// [`Options::max_runs`], or its default.
     pub fn run_limit(&self) -> usize {
         self.max_runs.unwrap_or(1000 << self.depth.clamp(4, MAX_DEPTH).saturating_sub(4))
+    }
+
+    pub(super) fn tolerance(&self) -> f64 {
+        1.0 - self.confidence
+    }
+
+    pub(super) fn may_repeat(&self) -> bool {
+        self.repeatability != Repeatability::Deterministic
     }
 
     pub(super) fn validate(&self) -> Result<(), Error> {

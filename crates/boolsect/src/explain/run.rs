@@ -16,6 +16,25 @@ pub enum Outcome {
     CannotTell,
 }
 
+/// Why a search asked for a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Purpose {
+    /// It was given, or is an extreme, or nothing is known yet to reason from.
+    Opening,
+    /// A run made alone, to see that the black box behaves as it did.
+    Control,
+    /// An earlier result is in doubt.
+    Repeat,
+    /// It lies between a failure and a pass, to find one knob that matters.
+    Bisect,
+    /// The formulas that fit the runs disagree on it.
+    Halve,
+    /// The checks need it.
+    Check,
+}
+
 /// A configuration to run.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Trial {

@@ -1,12 +1,16 @@
 //! Ask and tell.
 
-use super::answer::Answer;
-use super::conclusion::conclude;
-use super::progress::progress;
-use super::region::Region;
-use super::state::State;
-use super::strategy::Strategy;
-use super::{Error, Options, Outcome, Progress, Report, Run, Space, Step, Trial};
+use std::sync::Arc;
+
+use super::error::Error;
+use super::log::{Facts, Log, Reason};
+use super::options::Options;
+use super::propose::Strategy;
+use super::report::{Progress, Report, conclude, progress};
+use super::run::{Outcome, Purpose, Run, Step, Trial};
+use super::space::{Domain, Region, Space, legal};
+use super::verify::Hypothesis;
+use crate::Cancel;
 use crate::logic::Dnf;
 
 /// A search for the formula of when a black box fails. See the [module](super) for an example.
@@ -14,92 +18,114 @@ use crate::logic::Dnf;
 /// The same seed and the same calls of [`ask`](Self::ask) and [`tell`](Self::tell) give the same
 /// runs. Asking for progress or a report changes nothing.
 pub struct Search {
-    state: State,
+    options: Options,
+    domain: Arc<Domain>,
+    log: Log,
     strategy: Strategy,
 }
 
 impl Search {
     /// A search with no runs yet. Constraints that no configuration meets are refused here.
     pub fn new(space: Space, options: Options) -> Result<Search, Error> {
-        let state = State::new(space, options)?;
-        Ok(Search { strategy: Strategy::new(&state), state })
+        Search::cancellable(space, options, &Cancel::new())
+    }
+
+    /// The same, but once `cancel` is cancelled the search stops thinking and gives no more trials.
+    /// Its answer so far can still be read.
+    pub fn cancellable(space: Space, options: Options, cancel: &Cancel) -> Result<Search, Error> {
+        options.validate()?;
+        let domain = legal(space, &options, cancel)?;
+        let log = Log::new(&domain);
+        let strategy = Strategy::new(&Facts::new(&options, &domain, &log));
+        Ok(Search { options, domain, log, strategy })
     }
 
     /// What to do next. To keep several runs going, ask again before telling: each trial is chosen
-    /// to add to what those still outstanding will show.
+    /// to add to what those still outstanding will show. A few must be run alone, and are waited for.
     pub fn ask(&mut self) -> Step {
-        let allowed = self.state.history.tried().count() < self.state.options.run_limit();
-        let next = allowed.then(|| self.strategy.next(&self.state)).flatten();
-        let history = &mut self.state.history;
-        match next {
-            Some(configuration) => {
-                let number = history.next_number();
-                history.start(number, &configuration);
+        let Search { options, domain, log, strategy } = self;
+        let facts = Facts::new(options, domain, log);
+        let alone =
+            |purpose| purpose == Some(Purpose::Control) || facts.suffered(Reason::Interference);
+        let room = log.told.len() + log.pending.len() < options.run_limit()
+            && !log.pending.iter().any(|&row| alone(log[row].purpose));
+        let next =
+            room.then(|| strategy.next(&facts)).flatten().filter(|_| !domain.cancel.is_cancelled());
+        match next.filter(|&(purpose, _)| log.pending.is_empty() || !alone(Some(purpose))) {
+            Some((purpose, configuration)) => {
+                let number = log.next_number();
+                log.start(number, &configuration, domain).purpose = Some(purpose);
                 Step::Run(Trial { number, configuration })
             }
-            None if history.pending.is_empty() => Step::Done,
+            None if log.pending.is_empty() => Step::Done,
             None => Step::Wait,
         }
     }
 
     /// Records how the trial with this number ended.
     pub fn tell(&mut self, number: usize, outcome: Outcome) -> Result<(), Error> {
-        let row = self.state.history.finish(number, outcome)?;
-        self.state.promises.confront(&self.state.history, row);
-        Ok(())
+        self.log.finish(number, Some(outcome))
     }
 
     /// Gives up an outstanding trial, as if it had never been asked for.
     pub fn cancel(&mut self, number: usize) -> Result<(), Error> {
-        self.state.history.withdraw(number).map(drop)
+        self.log.finish(number, None)
     }
 
     /// Records a run that was made earlier, such as one from a journal. Later trials are numbered
     /// after it.
     pub fn recall(&mut self, run: Run) -> Result<(), Error> {
-        let State { legal, history, .. } = &mut self.state;
-        let Run { number, configuration, outcome } = run;
-        legal.space.validate(&configuration)?;
-        if legal.with_fixed(&configuration) != configuration
-            || !Region::anywhere(legal).contains(legal, &configuration)
-        {
-            return Err(Error::BreaksRule { kind: "recalled", number });
-        }
-        if history.tried().rows().any(|row| history.number(row) == number) {
-            return Err(Error::DuplicateRun(number));
-        }
-        history.start(number, &configuration);
-        self.strategy.draw_afresh();
-        self.tell(number, outcome)
+        self.recall_as(run, true)
     }
 
-    /// Starts from the formulas with which an earlier search ended, once its runs are recalled.
-    /// They are checked like any others, and ignored if they name what cannot vary.
+    /// The same for a run that was made `alone`, or else while others were going.
+    pub fn recall_as(&mut self, run: Run, alone: bool) -> Result<(), Error> {
+        let Run { number, configuration, outcome } = run;
+        self.domain.space.validate(&configuration)?;
+        if !Region::anywhere(&self.domain).contains(&configuration) {
+            return Err(Error::BreaksRule { kind: "recalled", number });
+        }
+        if self.log.row(number).is_some() {
+            return Err(Error::DuplicateRun(number));
+        }
+        self.log.start(number, &configuration, &self.domain).alone &= alone;
+        // An earlier search with this seed drew its runs from the same random numbers.
+        self.strategy.rng.jump();
+        self.tell(number, outcome).map(|()| self.resume())
+    }
+
+    /// Lets a search that has stopped in an outage try its controls again, as after a repair.
+    /// Recalling a run does so too.
+    pub fn resume(&mut self) {
+        self.strategy.controls.resumed_at = Some(self.log.told.len());
+    }
+
+    /// Starts from the [`Report::guesses`] of an earlier search, once its runs are recalled. They
+    /// are checked like any others, and ignored if they name what cannot vary.
     pub fn suggest(&mut self, fails: &Dnf, untestable: &Dnf) {
-        let free = &self.state.legal.free;
-        if fails
-            .lits()
-            .chain(untestable.lits())
-            .all(|lit| lit.var() < free.len() && free.get(lit.var()))
+        let free = &self.domain.free;
+        if fails.lits().chain(untestable.lits()).all(|l| l.var() < free.len() && free.get(l.var()))
         {
-            let answer = Answer { fails: fails.clone(), untestable: untestable.clone() };
-            self.strategy.start_from(answer, &self.state);
+            let hypothesis = Hypothesis { fails: fails.clone(), untestable: untestable.clone() };
+            let facts = Facts::new(&self.options, &self.domain, &self.log);
+            self.strategy.guesses.start_from(hypothesis, &facts);
         }
     }
 
     /// Where the search stood at the last [`ask`](Self::ask).
     pub fn progress(&self) -> Progress {
-        progress(&self.state, &self.strategy)
+        progress(&self.strategy.guesses, &self.facts())
     }
 
     /// The answer so far. It is incomplete until the checks have passed.
     pub fn report(&self) -> Report {
-        conclude(&self.state, &self.strategy)
+        let facts = self.facts();
+        conclude(self.strategy.guesses.best(&facts), &facts)
     }
 
     /// The finished runs, in the order told.
     pub fn runs(&self) -> &[Run] {
-        &self.state.history.runs
+        &self.log.runs
     }
 
     /// The finished run with this number.
@@ -107,13 +133,30 @@ impl Search {
         self.runs().iter().find(|run| run.number == number)
     }
 
+    /// Why the trial with this number was asked for, unless it was recalled.
+    pub fn purpose(&self, number: usize) -> Option<Purpose> {
+        self.log[self.log.row(number)?].purpose
+    }
+
+    /// Whether the trial with this number has had no other outstanding beside it.
+    pub fn is_alone(&self, number: usize) -> bool {
+        self.log.row(number).is_some_and(|row| self.log[row].alone)
+    }
+
     /// The knobs.
     pub fn space(&self) -> &Space {
-        &self.state.legal.space
+        &self.domain.space
     }
 
     /// The options, as given.
     pub fn options(&self) -> &Options {
-        &self.state.options
+        &self.options
+    }
+
+    /// What the finished runs show.
+    fn facts(&self) -> Facts<'_> {
+        let mut facts = Facts::new(&self.options, &self.domain, &self.log);
+        facts.pending = facts.table.none();
+        facts
     }
 }

@@ -28,6 +28,8 @@ pub struct Member {
     pub dnf: Dnf,
     /// How it compares with the labels to which it was last fitted.
     pub confusion: Confusion,
+    /// Under noise, the chance that the next label is true where each term holds.
+    pub rates: Vec<f64>,
     ln_likelihood: f64,
     ln_posterior: f64,
     ln_mass: f64,
@@ -104,7 +106,7 @@ impl Committee {
                 if ln_weight < FEW.ln() && (!examples.noisy || sampler.rng.random()) {
                     sampler.repair(&mut member.dnf);
                 }
-                member.stir(sampler);
+                member.rejuvenate(sampler);
             }
             // The masses are rough, so they only count by their square roots.
             let ln_masses: Vec<f64> = members.iter().map(|member| member.ln_mass / 2.0).collect();
@@ -116,12 +118,15 @@ impl Committee {
         };
 
         for _ in 0..rounds {
-            members.iter_mut().for_each(|member| member.stir(sampler));
+            members.iter_mut().for_each(|member| member.rejuvenate(sampler));
             replace_hopeless(members, sampler.rng);
         }
         for member in members {
             member.confusion = examples.confusion(&member.dnf);
-            member.ln_likelihood = examples.ln_likelihood(member.confusion);
+            member.ln_likelihood = examples.ln_likelihood(&member.dnf);
+            if examples.noisy {
+                member.rates = member.confusion.rates(&examples.parts(&member.dnf)).collect();
+            }
             member.ln_posterior = member.ln_likelihood + sampler.ln_prior(&member.dnf);
         }
     }
@@ -131,24 +136,25 @@ impl Member {
     /// The log-probability that the member gave to the labels that are new to it.
     fn ln_weight(&self, examples: &Examples) -> f64 {
         let allowed = self.dnf.lits().all(|lit| examples.allowed.get(lit.var()));
-        match examples.ln_likelihood(examples.confusion(&self.dnf)) {
+        match examples.ln_likelihood(&self.dnf) {
             now if !allowed || now == f64::NEG_INFINITY => f64::NEG_INFINITY,
             now if self.ln_likelihood.is_finite() => now - self.ln_likelihood,
             _ => 0.0,
         }
     }
 
-    fn stir(&mut self, sampler: &mut Sampler) {
+    /// Markov chain moves, which tell the copies of one member apart again.
+    fn rejuvenate(&mut self, sampler: &mut Sampler) {
         let moves = 4 + 2 * self.dnf.lits().count().min(10);
-        sampler.stir(&mut self.dnf, moves);
+        sampler.gibbs(&mut self.dnf, moves);
         sampler.drop_needless_terms(&mut self.dnf);
         self.ln_mass = sampler.ln_mass(&self.dnf);
-        self.ln_mass = sampler.shed(&mut self.dnf, self.ln_mass);
+        self.ln_mass = sampler.death(&mut self.dnf, self.ln_mass);
         if sampler.rng.random_bool(
             JUMPERS[usize::from(self.dnf.terms.len() > 1 && sampler.vars <= MANY_VARS)],
         ) {
             self.ln_mass = sampler.jump(&mut self.dnf, self.ln_mass);
-            self.ln_mass = sampler.believe(&mut self.dnf, self.ln_mass);
+            self.ln_mass = sampler.split(&mut self.dnf, self.ln_mass);
         }
         self.dnf.terms.sort_unstable();
     }

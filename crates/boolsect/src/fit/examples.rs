@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::noise::Part;
 use super::{Confusion, Mask, Table};
 use crate::logic::{Assignment, Dnf};
 
@@ -40,10 +41,31 @@ impl<'a> Examples<'a> {
         Confusion { hits, leaks, strays, rejects }
     }
 
-    /// The log-probability of the labels, given a formula with this confusion.
-    pub(super) fn ln_likelihood(&self, confusion: Confusion) -> f64 {
+    /// The hits and leaks of each term. A row goes to the steadiest term that holds in it.
+    pub(super) fn parts(&self, dnf: &Dnf) -> Vec<Part> {
+        let part =
+            |rows: &Mask| (rows.and(&self.positive).count(), rows.and(&self.negative).count());
+        let mut covers: Vec<_> =
+            dnf.terms.iter().map(|t| self.table.cover(t)).enumerate().collect();
+        covers.sort_by_cached_key(|(_, rows)| {
+            let (hits, leaks) = part(rows);
+            (leaks + 1) * 1000 / (hits + leaks + 2)
+        });
+        let (mut parts, mut taken) = (vec![(0, 0); covers.len()], self.table.none());
+        for (i, rows) in covers {
+            (parts[i], taken) = (part(&rows.minus(&taken)), taken.or(&rows));
+        }
+        parts
+    }
+
+    /// The log-probability of the labels, given `dnf`.
+    pub(super) fn ln_likelihood(&self, dnf: &Dnf) -> f64 {
+        let confusion = self.confusion(dnf);
+        // A term that holds everywhere, at a rate of its own, would only be strays by another name.
+        let several = dnf.terms.len() > 1 && dnf.terms.iter().all(|term| term.width() > 0);
         match (self.noisy, confusion.errors()) {
-            (true, _) => confusion.ln_likelihood(),
+            (true, _) if several => confusion.ln_likelihood(&self.parts(dnf)),
+            (true, _) => confusion.ln_likelihood(&[]),
             (false, 0) => 0.0,
             (false, _) => f64::NEG_INFINITY,
         }

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 /// A set of rows of a [`Table`](super::Table), one bit each. Masks that are combined must come
 /// from the same table at the same size.
 #[derive(Debug, Default, PartialEq, Eq, Hash)]
-pub struct Mask(pub(super) SmallVec<[u64; 4]>);
+pub struct Mask(pub(super) SmallVec<[u64; 8]>);
 
 impl Clone for Mask {
     #[inline]

@@ -1,4 +1,4 @@
-//! The likelihood of noisy labels, with the two error rates unknown and integrated out.
+//! The likelihood of noisy labels, with the error rates unknown and integrated out.
 
 use std::sync::LazyLock;
 
@@ -15,6 +15,9 @@ pub struct Confusion {
     pub rejects: usize,
 }
 
+/// The hits and the leaks of one term.
+pub(super) type Part = (usize, usize);
+
 /// The prior of an error rate: zero with probability `never`, else Beta(`wrong`, `right`).
 struct RatePrior {
     never: f64,
@@ -24,6 +27,8 @@ struct RatePrior {
 
 /// A failure may hide at any rate.
 const LEAKS: RatePrior = RatePrior { never: 0.2, wrong: 1, right: 1 };
+/// The chance that all terms hide at the same rate.
+const ONE_RATE: f64 = 0.7;
 /// Stray failures are seldom there at all, and then about this many times rarer than true ones.
 const NO_STRAYS: f64 = 0.8;
 const STRAY_RARITY: usize = 30;
@@ -56,12 +61,30 @@ impl Confusion {
         RatePrior { never: NO_STRAYS, wrong: 1, right }
     }
 
-    pub(super) fn ln_likelihood(self) -> f64 {
-        let Confusion { hits, leaks, strays, rejects } = self;
+    /// `parts` splits the hits and leaks among terms, each of which may have a rate of its own.
+    pub(super) fn ln_likelihood(self, parts: &[Part]) -> f64 {
+        let Confusion { hits, strays, rejects, .. } = self;
         let only_strays = if hits == 0 && strays > 0 { LN_ONLY_STRAYS } else { 0.0 };
-        LEAKS.ln_evidence(leaks, hits)
-            + self.stray_prior().ln_evidence(strays, rejects)
-            + only_strays
+        let (ln_leaks, _) = self.one_rate_or_several(parts);
+        ln_leaks + self.stray_prior().ln_evidence(strays, rejects) + only_strays
+    }
+
+    /// For each of `parts`, the chance that the next label is true where its term holds.
+    pub(super) fn rates(self, parts: &[Part]) -> impl Iterator<Item = f64> {
+        let (shared, (_, one_rate)) = (self.chance(true), self.one_rate_or_several(parts));
+        let own = |&(hits, leaks): &Part| 1.0 - LEAKS.chance_of_errors(leaks, hits, 1);
+        parts.iter().map(move |part| one_rate * shared + (1.0 - one_rate) * own(part))
+    }
+
+    /// The log-probability of the hits and leaks, and the chance that they have one rate.
+    fn one_rate_or_several(self, parts: &[Part]) -> (f64, f64) {
+        let shared = LEAKS.ln_evidence(self.leaks, self.hits);
+        if parts.len() < 2 || self.leaks == 0 {
+            return (shared, 1.0);
+        }
+        let own: f64 = parts.iter().map(|&(hits, leaks)| LEAKS.ln_evidence(leaks, hits)).sum();
+        let ratio = ONE_RATE + (1.0 - ONE_RATE) * (own - shared).min(600.0).exp();
+        (shared + ratio.ln(), ONE_RATE / ratio)
     }
 }
 

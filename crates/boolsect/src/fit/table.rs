@@ -121,7 +121,18 @@ impl Table {
 
     /// The rows in which `dnf` holds.
     pub fn cover_dnf(&self, dnf: &Dnf) -> Mask {
-        dnf.terms.iter().fold(self.none(), |rows, term| rows.or(&self.cover(term)))
+        self.cover_any(dnf.terms.iter())
+    }
+
+    /// The rows in which one of `terms` holds.
+    #[inline]
+    pub(super) fn cover_any<'a>(&self, terms: impl Iterator<Item = &'a Term> + Clone) -> Mask {
+        let mut rows = self.all();
+        for (word, plane) in rows.0.iter_mut().zip(&self.planes) {
+            let holds = |t: &Term| t.lits().iter().fold(!0, |word, &lit| word & column(plane, lit));
+            *word &= terms.clone().fold(0, |any, term| any | holds(term));
+        }
+        rows
     }
 }
 

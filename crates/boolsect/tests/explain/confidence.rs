@@ -1,10 +1,11 @@
 //! The stated confidence, by simulation: no kind or shape of error is missed more often.
 //!
-//! A search of a black box with an error makes the same runs as one without, until a run meets the
-//! error. So the runs of a few searches tell the fate of thousands of planted errors.
+//! A search of a black box with an error makes the same runs as one without, until a run shows the
+//! error. So the runs of a few searches tell the fate of thousands of planted errors. Every search
+//! counts, also one that stops at a part of the formula: its claim is about what it found.
 
-use boolsect::explain::Run;
-use boolsect::logic::{Assignment, Lit, Term};
+use boolsect::explain::{Choice, Outcome, Run, Space, Status};
+use boolsect::logic::{Assignment, Cnf, Dnf, Expr, Lit, Solver, Term};
 use itertools::Itertools;
 use rand::seq::IndexedRandom;
 
@@ -12,113 +13,187 @@ use crate::planted::Planted;
 use crate::{assert_explained, black_box, dnf, random};
 
 const FORMULA: &str = "k0 & k1 | k2 & !k3";
-const OWN: usize = 4;
+
 const ERRORS: usize = 1500;
 
 struct Simulation {
     case: Planted,
-    searches: Vec<Vec<Run>>,
+    /// The switches before this one are in a formula or a rule. The others are all alike.
+    own: usize,
+    /// The formula that each search found, and its runs.
+    searches: Vec<(Dnf, Vec<Run>)>,
 }
 
 impl Simulation {
-    fn new(knobs: usize, confidence: f64, searches: u64) -> Simulation {
-        let mut case = black_box(knobs, FORMULA);
-        case.options.confidence = confidence;
-        let searches = (0..searches).map(|seed| case.search(seed).0);
-        // At a low confidence, some searches stop at a part of the formula.
-        let exact = searches.filter(|search| case.is_explained_by(&search.report()));
-        let searches: Vec<_> = exact.map(|search| search.runs().to_vec()).collect();
-        assert!(searches.len() >= 4);
-        Simulation { case, searches }
+    fn new(mut case: Planted, own: usize, confidence: f64, searches: u64) -> Simulation {
+        (case.options.confidence, case.options.deepen) = (confidence, false);
+        let search = |seed| {
+            let search = case.search(seed).0;
+            let report = search.report();
+            assert_eq!(report.status, Status::Explained, "{report}");
+            (report.fails_when.dnf(), search.runs().to_vec())
+        };
+        Simulation { searches: (0..searches).map(search).collect(), case, own }
     }
 
-    /// How often an error went unseen that lies where `cube`, `zone` and `width` more settings
-    /// hold, `on` of them on.
-    fn missed(
-        &self,
-        zone: impl Fn(&Assignment) -> bool,
-        cube: &Term,
-        width: usize,
-        on: usize,
-    ) -> f64 {
-        let (rng, others) = (&mut random(7), (OWN..self.case.space.vars()).collect_vec());
-        let mut missed = 0;
-        for runs in &self.searches {
-            let near = runs.iter().map(|run| &run.configuration);
-            let near = near.filter(|x| zone(x) && cube.eval(x)).collect_vec();
-            for _ in 0..ERRORS {
-                let more = others.sample(rng, width).enumerate().map(|(i, &k)| Lit::new(k, i < on));
-                let more = Term::new(more).unwrap();
-                missed += usize::from(!near.iter().any(|x| more.eval(x)));
-            }
+    /// Whether `cube` holds in some configuration that can be tested, and none of `avoided` does.
+    fn possible(&self, cube: &Term, avoided: &Dnf) -> bool {
+        let mut cnf = Cnf::new(self.case.space.vars());
+        self.case.rules.iter().for_each(|rule| cnf.require(rule));
+        [avoided, &self.case.untestable].iter().for_each(|&dnf| cnf.require(&!Expr::from(dnf)));
+        for (_, values) in self.case.space.choices() {
+            cnf.exactly_one(&values.clone().map(|var| Lit::new(var, true)).collect_vec());
         }
-        missed as f64 / (ERRORS * self.searches.len()) as f64
+        Solver::from(&cnf).solve(cube.lits())
     }
 
-    /// Asserts the confidence for each shape of `cube` and `width` more settings.
+    /// The chance that `runs` miss an error that lies where `cube` and `width` more settings hold,
+    /// `on` of them on, if it shows at this `rate`.
+    fn missed(&self, runs: &[&Assignment], cube: &Term, [width, on]: [usize; 2], rate: f64) -> f64 {
+        let (rng, others) = (&mut random(7), (self.own..self.case.space.switches()).collect_vec());
+        let near = runs.iter().filter(|x| cube.eval(x)).collect_vec();
+        let mut hidden = |_| {
+            let more = others.sample(rng, width).enumerate().map(|(i, &k)| Lit::new(k, i < on));
+            let more = Term::new(more).unwrap();
+            (1.0 - rate).powi(near.iter().filter(|x| more.eval(x)).count() as i32)
+        };
+        (0..ERRORS).map(&mut hidden).sum::<f64>() / ERRORS as f64
+    }
+
+    /// Each cube of up to `most` settings of own knobs, and how many more settings the claim allows
+    /// beside it. A choice of four values counts as two, but any two knobs may go together.
+    fn cubes(&self, most: usize) -> impl Iterator<Item = (Term, usize)> {
+        let switches =
+            (0..self.own).cartesian_product([false, true]).map(|(k, on)| Lit::new(k, on));
+        let values = self.case.space.switches()..self.case.space.vars();
+        let cubes = (0..=most).flat_map(move |width| switches.clone().combinations(width));
+        let value = values.map(|var| Some(Lit::new(var, true))).chain([None]).collect_vec();
+        cubes.cartesian_product(value).filter_map(move |(lits, value)| {
+            let room = if value.is_some() { 1 } else { most };
+            Some((Term::new(lits.iter().copied().chain(value))?, room.checked_sub(lits.len())?))
+        })
+    }
+
+    /// Asserts the confidence for each shape, over the searches in which it is an error at all.
+    /// `zone` gives what must hold and what must not, in a formula that was found.
     #[track_caller]
-    fn assert_covered(&self, zone: impl Fn(&Assignment) -> bool, cube: &Term, width: usize) {
+    fn assert_covered(&self, most: usize, zone: impl Fn(&Dnf) -> Option<(Term, Dnf)>) {
         let allowed = 1.0 - self.case.options.confidence;
-        let sampling_error = 4.0 * (allowed / (ERRORS * self.searches.len()) as f64).sqrt();
-        for on in 0..=width {
-            let missed = self.missed(&zone, cube, width, on);
-            assert!(
-                missed <= allowed + sampling_error,
-                "{cube:?} and {on} on of {width}: {missed}"
-            );
+        for (cube, width) in self.cubes(most) {
+            let mut misses = vec![Vec::new(); width + 1];
+            for (found, runs) in &self.searches {
+                let Some((must, avoided)) = zone(found) else { continue };
+                let Some(cube) = cube.and(&must).filter(|c| self.possible(c, &avoided)) else {
+                    continue;
+                };
+                // A missed cause shows as a failure, and an exception as a pass.
+                let (seen, rate) = match must.width() {
+                    0 => (Outcome::Pass, self.case.rate),
+                    _ => (Outcome::Fail, 1.0),
+                };
+                let runs =
+                    runs.iter().filter(|run| run.outcome == seen).map(|run| &run.configuration);
+                let runs = runs.filter(|x| !avoided.eval(x)).collect_vec();
+                (0..=width)
+                    .for_each(|on| misses[on].push(self.missed(&runs, &cube, [width, on], rate)));
+            }
+            for (on, misses) in misses.iter().enumerate().filter(|(_, misses)| !misses.is_empty()) {
+                let missed = misses.iter().sum::<f64>() / misses.len() as f64;
+                let sampling_error = 4.0 * (allowed / (ERRORS * misses.len()) as f64).sqrt();
+                assert!(
+                    missed <= allowed + sampling_error,
+                    "{cube:?} and {on} on of {width}: {missed}"
+                );
+            }
         }
     }
 
-    fn assert_every_kind_covered(&self) {
-        let fails = &self.case.fails;
-        let passing = |x: &Assignment| !fails.eval(x);
-        for cube in cubes(3).filter(|cube| !fails.covers(cube)) {
-            self.assert_covered(passing, &cube, 3 - cube.width());
-        }
-        for (cause, other) in fails.terms.iter().circular_tuple_windows() {
-            let alone = |x: &Assignment| cause.eval(x) && !other.eval(x);
-            let possible = |cube: &Term| cube.and(cause).is_some_and(|both| !both.implies(other));
-            for cube in cubes(2).filter(possible) {
-                self.assert_covered(alone, &cube, 2 - cube.width());
-            }
-            for on in 0..=1 {
-                assert_eq!(self.missed(alone, cause, 1, on), 0.0, "single settings are all tried");
-            }
-            for &lit in cause.lits() {
-                self.assert_covered(passing, &cause.with(!lit), 1);
-            }
-            assert_eq!(self.missed(|x| other.eval(x), cause, 0, 0), 0.0, "two causes at once");
+    #[track_caller]
+    fn assert_causes_and_exceptions_covered(&self) {
+        self.assert_covered(3, |found| Some((Term::default(), found.clone())));
+        for i in 0..self.case.fails.terms.len() {
+            self.assert_covered(2, |found| {
+                found.terms.get(i).map(|c| (c.clone(), found.without(c)))
+            });
         }
     }
-}
-
-/// Every combination of up to `most` settings of the formula's own knobs.
-fn cubes(most: usize) -> impl Iterator<Item = Term> {
-    let settings = (0..OWN).cartesian_product([false, true]).map(|(k, on)| Lit::new(k, on));
-    (0..=most).flat_map(move |width| settings.clone().combinations(width)).filter_map(Term::new)
 }
 
 #[test]
 fn among_few_knobs_each_shape_of_error_is_hit_as_often_as_stated() {
-    Simulation::new(24, 0.99, 8).assert_every_kind_covered();
+    Simulation::new(black_box(24, FORMULA), 4, 0.99, 8).assert_causes_and_exceptions_covered();
 }
 
 #[test]
 fn among_many_knobs_each_shape_of_error_is_hit_as_often_as_stated() {
-    Simulation::new(300, 0.99, 6).assert_every_kind_covered();
-    Simulation::new(300, 0.9, 8).assert_every_kind_covered();
+    Simulation::new(black_box(300, FORMULA), 4, 0.99, 6).assert_causes_and_exceptions_covered();
+    Simulation::new(black_box(300, FORMULA), 4, 0.9, 8).assert_causes_and_exceptions_covered();
 }
 
 #[test]
-fn the_simulation_sees_what_the_checks_do_not_promise() {
-    let simulation = Simulation::new(100, 0.99, 5);
-    let passing = |x: &Assignment| !simulation.case.fails.eval(x);
-    let missed = (0..=4).map(|on| simulation.missed(passing, &Term::default(), 4, on));
-    let missed =
-        missed.zip([1.0, 4.0, 6.0, 4.0, 1.0]).map(|(m, ways)| m * ways / 16.0).sum::<f64>();
-    let stated = (0..5).map(|seed| simulation.case.search(seed).0.report().miss_chance[3]);
-    let stated = stated.sum::<f64>() / 5.0;
-    assert!(missed > 0.03 && (missed - stated).abs() < 0.03, "{missed}, stated {stated}");
+fn so_it_is_beside_a_choice() {
+    let level = Choice { name: "level".into(), values: (0..4).map(|v| v.to_string()).collect() };
+    let space = Space::with_choices((0..120).map(|i| format!("k{i}")), vec![level]).unwrap();
+    let fails = dnf(&space, "k0 & k1 & level=2 | k2 & !k3");
+    let case = Planted { space, ..Planted::new(1, fails) };
+    Simulation::new(case, 4, 0.99, 5).assert_causes_and_exceptions_covered();
+}
+
+#[test]
+fn so_it_is_under_constraints() {
+    let mut case = black_box(120, FORMULA);
+    ["!k4 | k5", "!(k0 & k5)"].into_iter().for_each(|rule| case.require(rule));
+    Simulation::new(case, 6, 0.99, 5).assert_causes_and_exceptions_covered();
+}
+
+#[test]
+fn so_it_is_wherever_runs_can_tell() {
+    let mut case = black_box(120, FORMULA);
+    case.untestable = dnf(&case.space, "k4 & !k5 | k0 & k5");
+    Simulation::new(case, 6, 0.99, 5).assert_causes_and_exceptions_covered();
+}
+
+#[test]
+fn so_it_is_for_a_flaky_failure() {
+    let case = Planted { rate: 0.6, ..black_box(120, "k0 & k1") };
+    Simulation::new(case, 2, 0.99, 12).assert_causes_and_exceptions_covered();
+}
+
+#[test]
+fn every_single_setting_is_tried_with_each_cause_and_causes_are_tried_together() {
+    let simulation = Simulation::new(black_box(100, FORMULA), 4, 0.99, 3);
+    for (found, runs) in &simulation.searches {
+        let runs = runs.iter().map(|run| &run.configuration).collect_vec();
+        let [a, b] = &found.terms[..] else { panic!("{found:?}") };
+        assert_eq!(simulation.missed(&runs, &a.and(b).unwrap(), [0, 0], 1.0), 0.0);
+        for (cause, other) in [(a, b), (b, a)] {
+            let alone = runs.iter().copied().filter(|x| !other.eval(x)).collect_vec();
+            assert!((0..=1).all(|on| simulation.missed(&alone, cause, [1, on], 1.0) == 0.0));
+        }
+    }
+}
+
+#[test]
+fn the_chance_of_a_wider_cause_is_as_stated_and_small_once_the_checks_deepen() {
+    for (deepen, expected) in [(false, 0.03..0.2), (true, 0.0..0.01)] {
+        let mut case = black_box(120, FORMULA);
+        case.options.deepen = deepen;
+        let simulation = Simulation { case: case.clone(), own: 4, searches: Vec::new() };
+        let (mut missed, mut stated) = (0.0, 0.0);
+        for search in (0..5).map(|seed| case.search(seed).0) {
+            let runs = search.runs().iter().filter(|run| run.outcome == Outcome::Pass);
+            let runs = runs.map(|run| &run.configuration).collect_vec();
+            let shapes = (0..).zip([1.0, 4.0, 6.0, 4.0, 1.0]);
+            let shape =
+                |(on, ways)| ways * simulation.missed(&runs, &Term::default(), [4, on], 1.0);
+            missed += shapes.map(shape).sum::<f64>() / 16.0 / 5.0;
+            stated += search.report().miss_chance[3] / 5.0;
+        }
+        assert!(
+            expected.contains(&missed) && (missed / stated - 1.0).abs() < 0.3,
+            "{missed}, {stated}"
+        );
+    }
 }
 
 /// The share covered is a probability only if the search treats all innocent knobs alike.

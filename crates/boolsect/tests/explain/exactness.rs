@@ -144,3 +144,51 @@ fn workers_save_rounds() {
     assert_explained(&together, 1);
     assert!(4 * together.search(1).1 < alone);
 }
+
+#[test]
+fn knobs_that_pass_together_are_not_taken_for_causes() {
+    for sizes in ["2", "3", "4"] {
+        let family = format!("test: lockstep 20 {sizes}");
+        assert_explained(&crate::families::plant(&family, &mut random(1)), 1);
+    }
+}
+
+#[test]
+fn an_unfinished_answer_names_only_true_causes_and_a_reader_gives_the_same() {
+    let mut case = black_box(60, "k3 & !k4 | k9 & k10 & k11");
+    for limit in (2..100).step_by(7) {
+        case.options.max_runs = Some(limit);
+        let search = case.search(1).0;
+        let report = search.report();
+        assert!(report.fails_when.dnf().terms.iter().all(|term| case.fails.terms.contains(term)));
+        assert!(report.status == Status::Explained || report.to_string().starts_with("Incomplete"));
+
+        let mut reader = Search::new(case.space.clone(), search.options().clone()).unwrap();
+        search.runs().iter().for_each(|run| reader.recall(run.clone()).unwrap());
+        reader.suggest(&report.guesses[0], &report.guesses[1]);
+        assert_eq!(reader.report(), report);
+    }
+}
+
+#[test]
+fn an_estimate_of_the_runs_left_is_near_the_truth_or_absent() {
+    for (seed, text) in (0..).zip(["k3", "k3 & !k4", "k1 & k2 & k3", "k3 & !k4 | k9 & k10"]) {
+        let case = black_box(200, text);
+        let mut search =
+            Search::new(case.space.clone(), Options { seed, ..Options::default() }).unwrap();
+        let mut estimates = Vec::new();
+        while let Step::Run(trial) = search.ask() {
+            let progress = search.progress();
+            // It holds only if no further cause turns up.
+            if progress.estimated && progress.causes.len() == case.fails.terms.len() {
+                estimates.push((progress.runs, progress.runs_left));
+            }
+            search.tell(trial.number, case.outcome(&trial.configuration, &mut random(0))).unwrap();
+        }
+        assert!(estimates.len() > 10);
+        for (runs, estimate) in estimates {
+            let left = search.runs().len() - runs;
+            assert!(estimate.abs_diff(left) <= 5 + left / 2, "{text}: {estimate}, not {left}");
+        }
+    }
+}

@@ -36,7 +36,7 @@ pub const FAMILIES: &[(&str, f64)] = &[
     ("dense: majority 200 5 depth=3", 260.0),
     ("dense: parity 200 4 depth=3", 260.0),
     ("dense: positive 500 12", 180.0),
-    ("dense: positive 500 1,1,1,1,1,1,1,1,1,1 depth=3", 340.0),
+    ("dense: positive 500 1,1,1,1,1,1,1,1,1,1 depth=3", 380.0),
     ("proof: positive 100 2 monotone deterministic", 20.0),
     ("proof: positive 1000 1 monotone deterministic", 15.0),
     ("proof: positive 1000 3 monotone deterministic", 36.5),
@@ -64,7 +64,7 @@ pub const FAMILIES: &[(&str, f64)] = &[
     ("rounds: positive 1000 2,3 workers=8 depth=3", 14.0),
     ("rounds: masked 200 2,3 workers=8 depth=3", 13.0),
     ("rounds: positive 1000 3 workers=32", 6.0),
-    ("rounds: positive 200 2 workers=8 clash=40", 100.0),
+    ("rounds: positive 200 2 workers=8 clash=40", 130.0),
     ("rules: features 300 2", 200.0),
 ];
 

@@ -3,6 +3,9 @@
 mod ask_and_tell;
 mod confidence;
 mod exactness;
+mod families;
+mod figures;
+mod misbehaving;
 mod noise;
 mod planted;
 mod promises;

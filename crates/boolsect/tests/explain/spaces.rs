@@ -115,3 +115,61 @@ fn names_that_would_be_spelled_alike_are_refused() {
         assert_eq!(error, Some(Error::DuplicateName(twice.into())));
     }
 }
+
+#[test]
+fn a_cause_is_not_widened_to_where_runs_were_only_guessed_not_to_tell() {
+    let releases = (1..=6).map(|v| v.to_string()).collect_vec();
+    let choice = |name: &str| Choice { name: name.into(), values: releases.clone() };
+    let space = Space::with_choices::<String>([], ["a", "b", "c", "d"].map(choice).into()).unwrap();
+    // The newest `a` cures the failure, but cannot be tested without the newest `c` and `d`.
+    let fails = dnf(&space, "b=6 & !a=6");
+    let untestable = dnf(&space, "a=6 & !c=6 | a=6 & !d=6");
+    let case = Planted { space, fails, untestable, ..Planted::new(1, Dnf::default()) };
+    for seed in 0..4 {
+        let report = assert_explained(&case, seed);
+        assert!(report.excused > 0.0 && report.to_string().contains("tried and could not tell"));
+    }
+}
+
+#[test]
+fn only_a_guess_that_was_checked_is_stated() {
+    let mut case = black_box(30, "k1");
+    case.untestable = dnf(&case.space, "k2 & !k3 | k4 & k5 & !k6 & k7");
+    for limit in (10..=100).step_by(15) {
+        case.options.max_runs = Some(limit);
+        let stated = case.search(1).0.report().untestable_when.dnf();
+        assert!(stated.terms.iter().all(|term| case.untestable.covers(term)), "{stated:?}");
+    }
+}
+
+#[test]
+fn one_value_of_many_is_found_with_a_switch() {
+    let case = crate::families::plant("test: value 6 80", &mut random(1));
+    assert_explained(&case, 1);
+    let report = Planted { fails: Dnf::default(), ..case }.search(1).0.report();
+    assert!(report.checked[0].contains("two with at most 160 combinations"), "{report}");
+}
+
+#[test]
+fn a_feature_model_is_explained_without_breaking_a_rule() {
+    let case = crate::families::plant("test: features 120 2", &mut random(1));
+    let search = case.search(1).0;
+    assert!(case.is_explained_by(&search.report()), "{}", search.report());
+    let legal = |x| case.rules.iter().all(|rule| boolsect::logic::Formula::eval(rule, x));
+    assert!(search.runs().iter().all(|run| legal(&run.configuration)));
+}
+
+#[test]
+fn a_hard_constraint_gives_way_to_cancelling() {
+    // Twelve pigeons in eleven holes: no solver refutes that soon.
+    let mut case = Planted::new(12 * 11, Dnf::default());
+    for pigeon in 0..12 {
+        case.require(&(0..11).map(|hole| format!("k{}", 11 * pigeon + hole)).join(" | "));
+        for (other, hole) in (0..pigeon).cartesian_product(0..11) {
+            case.require(&format!("!k{} | !k{}", 11 * pigeon + hole, 11 * other + hole));
+        }
+    }
+    let cancel = boolsect::Cancel::after(std::time::Duration::from_millis(50));
+    let search = Search::cancellable(case.space, Options::default(), &cancel);
+    assert_eq!(search.err(), Some(Error::Cancelled));
+}

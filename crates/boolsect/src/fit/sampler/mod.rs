@@ -21,7 +21,7 @@ use crate::Random;
 use crate::logic::{Dnf, Lit, Term};
 
 /// The most labels that one move stops taking for noise.
-const MOST_BELIEVED: usize = 3;
+const MOST_TRUSTED: usize = 3;
 
 pub(super) struct Sampler<'a> {
     examples: &'a Examples<'a>,
@@ -50,7 +50,7 @@ impl<'a> Sampler<'a> {
     }
 
     /// Makes `moves` Gibbs steps, each on a random term.
-    pub fn stir(&mut self, dnf: &mut Dnf, moves: usize) {
+    pub fn gibbs(&mut self, dnf: &mut Dnf, moves: usize) {
         for _ in 0..moves {
             if dnf.terms.is_empty() {
                 return;
@@ -70,18 +70,18 @@ impl<'a> Sampler<'a> {
         self.propose(dnf, ln_mass, proposal)
     }
 
-    /// Under noise, proposes that some of the labels that `dnf` gets wrong are right after all, and
-    /// repairs it as if all labels were exact. No other move splits a term in two.
-    pub fn believe(&mut self, dnf: &mut Dnf, ln_mass: f64) -> f64 {
+    /// The split move: under noise, proposes that some of the labels that `dnf` gets wrong are right
+    /// after all, and repairs it as if all labels were exact. No other move splits a term in two.
+    pub fn split(&mut self, dnf: &mut Dnf, ln_mass: f64) -> f64 {
         let Examples { table, positive, negative, allowed, noisy } = self.examples;
         let covered = table.cover_dnf(dnf);
         let (strays, leaks) = (positive.minus(&covered), negative.and(&covered));
         if !noisy || strays.or(&leaks).is_empty() {
             return ln_mass;
         }
-        let count = self.rng.random_range(1..=MOST_BELIEVED);
-        let believed = table.mask(strays.or(&leaks).rows().sample(self.rng, count));
-        let doubted = strays.or(&leaks).minus(&believed);
+        let count = self.rng.random_range(1..=MOST_TRUSTED);
+        let trusted = table.mask(strays.or(&leaks).rows().sample(self.rng, count));
+        let doubted = strays.or(&leaks).minus(&trusted);
         let exact = Examples {
             table,
             positive: positive.minus(&doubted),
@@ -92,12 +92,12 @@ impl<'a> Sampler<'a> {
         let mut proposal = dnf.clone();
         Sampler::new(&exact, self.prior, self.rng).repair(&mut proposal);
         let moves = 2 * proposal.lits().count();
-        self.stir(&mut proposal, moves);
+        self.gibbs(&mut proposal, moves);
         self.propose(dnf, ln_mass, proposal)
     }
 
-    /// Under noise, proposes that what the weakest term explains are strays.
-    pub fn shed(&mut self, dnf: &mut Dnf, ln_mass: f64) -> f64 {
+    /// The death move: under noise, proposes that what the weakest term explains are strays.
+    pub fn death(&mut self, dnf: &mut Dnf, ln_mass: f64) -> f64 {
         let Examples { table, positive, noisy, .. } = self.examples;
         if !noisy || dnf.terms.is_empty() {
             return ln_mass;
@@ -138,7 +138,7 @@ impl<'a> Sampler<'a> {
     /// The log of the posterior mass of `dnf` together with the formulas that have other literals
     /// in its slots. A formula with a thousand equally good variants is worth that much more.
     pub fn ln_mass(&mut self, dnf: &Dnf) -> f64 {
-        let mut ln_mass = self.examples.ln_likelihood(self.examples.confusion(dnf));
+        let mut ln_mass = self.examples.ln_likelihood(dnf);
         if ln_mass == f64::NEG_INFINITY {
             return ln_mass;
         }
@@ -192,9 +192,7 @@ impl<'a> Sampler<'a> {
     }
 
     fn covered_by_others(&self, dnf: &Dnf, i: usize) -> Mask {
-        let table = self.examples.table;
-        let others = dnf.terms.iter().enumerate().filter(|&(j, _)| j != i);
-        others.fold(table.none(), |rows, (_, term)| rows.or(&table.cover(term)))
+        self.examples.table.cover_any(dnf.terms[..i].iter().chain(&dnf.terms[i + 1..]))
     }
 
     /// The prior weight of one literal with the sign `value`, drawn afresh.

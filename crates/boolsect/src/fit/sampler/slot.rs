@@ -123,12 +123,15 @@ impl Sampler<'_> {
         let open = table.select(&examples.positive.minus(slot.others), slot.rest.lits());
         let ln_likelihood = |filling: &[Lit]| {
             let (hits, leaks) = (table.count(&open, filling), table.count(&slot.leaks, filling));
-            examples.ln_likelihood(Confusion {
+            let confusion = Confusion {
                 hits: without.hits + hits,
                 leaks: without.leaks + leaks,
                 strays: without.strays - hits,
                 rejects: without.rejects - leaks,
-            })
+            };
+            let several = without.hits > 0 && slot.rest.width() + filling.len() > 0;
+            let parts = [(without.hits, without.leaks), (hits, leaks)];
+            confusion.ln_likelihood(if several { &parts } else { &[] })
         };
         let now = ln_likelihood(slot.current.as_slice());
         let relative = |filling: &[Lit]| (ln_likelihood(filling) - now).min(most_gain).exp();

@@ -1,0 +1,142 @@
+//! The answer of a search, as data. Runs are named by their numbers.
+
+use serde::Serialize;
+
+use super::formula::{Cause, Formula};
+use crate::explain::log::{Contradiction, SetAside};
+use crate::logic::Dnf;
+
+/// How far a search got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Status {
+    /// The formula fits the runs and has passed every check.
+    Explained,
+    /// The search stopped before that.
+    Incomplete,
+    /// No run failed, and the checks found no cause.
+    NeverFails,
+    /// No run passed, and the checks found no cure.
+    AlwaysFails,
+}
+
+/// What a search has found, and what it has checked.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// How far the search got.
+    pub status: Status,
+    /// When the black box fails: minimal. If the search is incomplete, only the causes that have
+    /// failed by themselves, and passed without each of their settings.
+    pub fails_when: Formula,
+    /// When it cannot tell, as far as that was checked.
+    pub untestable_when: Formula,
+    /// The likeliest formulas for those two, checked or not: what to [`suggest`] to a later search.
+    ///
+    /// [`suggest`]: crate::explain::Search::suggest
+    #[serde(skip)]
+    pub guesses: [Dnf; 2],
+    /// In plain words, why an incomplete search cannot go on as it is.
+    pub stopped: Option<String>,
+    /// Whether the formula is certain, given `assumes`.
+    pub proved: bool,
+    /// What the answer takes for granted: "monotone", "deterministic", both or neither.
+    pub assumes: Vec<&'static str>,
+    /// The number of finished runs.
+    pub runs: usize,
+    /// How many of them passed.
+    pub passed: usize,
+    /// How many of them failed.
+    pub failed: usize,
+    /// How many of them could not tell.
+    pub untestable: usize,
+    /// The runs that show each cause of `fails_when`, in the same order.
+    pub evidence: Vec<Evidence>,
+    /// For each given configuration that failed, the fewest changes that make it pass.
+    pub fixes: Vec<Fix>,
+    /// The rates of a black box that does not always end the same way.
+    pub flakiness: Option<Flakiness>,
+    /// Runs that went against a promise, an expectation or each other.
+    pub contradictions: Vec<Contradiction>,
+    /// Runs that are no evidence, such as those of an outage.
+    pub set_aside: Vec<SetAside>,
+    /// The runs that `fails_when` gets wrong, other than by flakiness.
+    pub unexplained: Vec<usize>,
+    /// In plain words, what was checked.
+    pub checked: Vec<String>,
+    /// In plain words, what was not.
+    pub not_checked: Vec<String>,
+    /// The share of the checks that were tried, and could not tell.
+    pub excused: f64,
+    /// For each width from 1, the chance that a cause of so many settings was missed.
+    pub miss_chance: Vec<f64>,
+}
+
+/// The runs that show one cause.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Evidence {
+    /// The failing run with the fewest switches on among those that this cause alone explains.
+    pub reproduced_by: Option<usize>,
+    /// For each of its conditions that has one, the pair of runs that shows that it matters.
+    pub pairs: Vec<Pair>,
+    /// The share of failures among the runs that this cause alone explains.
+    pub rate: f64,
+    /// How often it must pass after a fix to be gone, with the confidence of the search.
+    #[serde(skip)]
+    pub passes_when_gone: usize,
+}
+
+/// Two runs that meet a cause's other conditions and differ in this one, and in their outcome.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Pair {
+    /// The knob of the condition.
+    pub knob: String,
+    /// The run in which the condition holds.
+    pub failing: usize,
+    /// The run in which it does not.
+    pub passing: usize,
+}
+
+/// The fewest changes that make a given failing configuration pass.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Fix {
+    /// Which of [`Options::failing`](super::Options::failing), counting from 0.
+    pub failing: usize,
+    /// The new settings.
+    pub changes: Cause,
+    /// The run in which the changed configuration passed, if it was run.
+    pub confirmed_by: Option<usize>,
+}
+
+/// Estimates for a black box that does not always end the same way.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Flakiness {
+    /// The share of runs that fail where the formula holds.
+    pub rate: f64,
+    /// The share of runs that fail where it does not.
+    pub stray_rate: f64,
+}
+
+/// Where a search stands. It is cheap enough to ask for after every run.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The number of finished runs.
+    pub runs: usize,
+    /// About how many more it takes if no further cause turns up. Unless `estimated`, that is only
+    /// what a typical cause would take.
+    pub runs_left: usize,
+    /// Whether `runs_left` comes from what this search still has to do, and is fit to show.
+    pub estimated: bool,
+    /// Whether most of the latest runs could not tell.
+    pub mostly_untestable: bool,
+    /// Whether a formula is settled and being checked.
+    pub checking: bool,
+    /// Whether the failure is known to be flaky.
+    pub flaky: bool,
+    /// The causes so far. Unless the failure is flaky, each has failed with all other knobs off,
+    /// and stays until a run refutes it or a shorter one takes its place.
+    pub causes: Vec<Cause>,
+    /// How many knobs could still be part of a cause that has shown itself.
+    pub suspects: usize,
+}

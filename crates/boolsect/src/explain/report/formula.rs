@@ -1,0 +1,145 @@
+//! A DNF in the user's words: switches that are on or off, and choices among sets of values.
+
+use std::fmt;
+
+use indexmap::IndexSet;
+use itertools::Itertools;
+use serde::{Serialize, Serializer};
+
+use crate::explain::space::Space;
+use crate::logic::{Dnf, Lit, Term, Var, quoted};
+use crate::words::printable;
+
+/// What a cause asks of one knob.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Condition {
+    /// The knob's name.
+    pub knob: String,
+    /// The setting that it must have.
+    pub setting: Setting,
+}
+
+/// The setting of a [`Condition`].
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(untagged)]
+pub enum Setting {
+    /// A switch is on, or off.
+    Switch(bool),
+    /// A choice has one of `values`.
+    #[serde(serialize_with = "values_only")]
+    Choice {
+        /// The values that meet the condition.
+        values: Vec<String>,
+        /// The choice's other values.
+        others: Vec<String>,
+    },
+}
+
+fn values_only<S: Serializer>(values: &[String], _: &[String], to: S) -> Result<S::Ok, S::Error> {
+    values.serialize(to)
+}
+
+/// A conjunction of conditions. In JSON it is `{"a": true, "b": false, "level": ["2", "3"]}`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Cause {
+    /// One condition for each knob that matters, in the order of the knobs.
+    pub conditions: Vec<Condition>,
+    /// The same over the variables of the [`Space`].
+    pub term: Term,
+}
+
+/// A disjunction of causes. It prints factored, and in JSON it is the list of its causes.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(transparent)]
+pub struct Formula {
+    /// The causes, narrowest first.
+    pub causes: Vec<Cause>,
+}
+
+impl Cause {
+    pub(super) fn new(space: &Space, term: &Term) -> Cause {
+        let condition = |lit: &Lit| Condition::new(space, term, lit.var());
+        let conditions = term.lits().iter().map(condition).dedup().collect();
+        Cause { conditions, term: term.clone() }
+    }
+}
+
+impl Condition {
+    /// What `term` asks of the knob to which `var` belongs.
+    pub(super) fn new(space: &Space, term: &Term, var: Var) -> Condition {
+        let Some((choice, vars)) = space.choice_of(var) else {
+            let setting = Setting::Switch(term.value(var) == Some(true));
+            return Condition { knob: space.name(var).to_owned(), setting };
+        };
+        let allowed = space.knob(var).allowed_by(term).map(Lit::var).collect_vec();
+        let allowed = |var| allowed.binary_search(&var).is_ok();
+        let values = |wanted: bool| {
+            let named = vars.clone().zip(&choice.values);
+            named.filter(|&(var, _)| allowed(var) == wanted).map(|(_, v)| v.clone()).collect()
+        };
+        let setting = Setting::Choice { values: values(true), others: values(false) };
+        Condition { knob: choice.name.clone(), setting }
+    }
+}
+
+impl Formula {
+    pub(super) fn new(space: &Space, dnf: &Dnf) -> Formula {
+        let causes = dnf.terms.iter().map(|term| Cause::new(space, term));
+        Formula { causes: causes.sorted_by_key(|cause| cause.conditions.len()).collect() }
+    }
+
+    /// The formula over the variables of the [`Space`].
+    pub fn dnf(&self) -> Dnf {
+        self.causes.iter().map(|cause| cause.term.clone()).collect()
+    }
+}
+
+/// A user's name as a formula shows it.
+pub(super) fn shown(name: &str) -> String {
+    printable(&quoted(name))
+}
+
+impl fmt::Display for Condition {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (sign, values) = match &self.setting {
+            Setting::Switch(true) => return write!(f, "{}", shown(&self.knob)),
+            Setting::Switch(false) => return write!(f, "!{}", shown(&self.knob)),
+            Setting::Choice { values, others } if values.len() > 2 * others.len() => ("!", others),
+            Setting::Choice { values, .. } => ("", values),
+        };
+        if let [value] = values.as_slice() {
+            return write!(f, "{sign}{}", shown(&format!("{}={value}", self.knob)));
+        }
+        let set =
+            format!("{} in {{{}}}", shown(&self.knob), values.iter().map(|v| shown(v)).join(", "));
+        if sign.is_empty() { f.write_str(&set) } else { write!(f, "!({set})") }
+    }
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        Formula { causes: vec![self.clone()] }.fmt(f)
+    }
+}
+
+impl fmt::Display for Formula {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        // Factoring takes each distinct condition for a variable of its own.
+        let atoms: IndexSet<&Condition> = self.causes.iter().flat_map(|c| &c.conditions).collect();
+        let lit = |condition: &Condition| {
+            Some(Lit::new(
+                atoms.get_index_of(condition)?,
+                condition.setting != Setting::Switch(false),
+            ))
+        };
+        let term = |cause: &Cause| Term::new(cause.conditions.iter().filter_map(lit));
+        let dnf: Dnf = self.causes.iter().filter_map(term).collect();
+        f.write_str(&dnf.factored().display_with(&|lit| atoms[lit.var()].to_string()))
+    }
+}
+
+impl Serialize for Cause {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_map(self.conditions.iter().map(|c| (&c.knob, &c.setting)))
+    }
+}

@@ -1,0 +1,50 @@
+//! Estimating how far a search has got.
+
+use itertools::Itertools;
+
+use super::data::Progress;
+use super::formula::Formula;
+use crate::explain::log::Facts;
+use crate::explain::propose::Guesses;
+use crate::explain::run::Outcome;
+use crate::explain::space::simplify;
+use crate::explain::verify::{Hypothesis, coverage_rate};
+
+pub fn progress(guesses: &Guesses, facts: &Facts) -> Progress {
+    let Facts { domain, options, log, .. } = facts;
+    let checked = guesses.checks_left.and(guesses.checks.as_ref());
+    let hypothesis = checked.map_or_else(|| guesses.agreed(), |(v, _)| v.hypothesis.clone());
+    let fails = simplify(&hypothesis.fails, domain);
+    let causes = match facts.flaky && checked.is_some() {
+        true => fails.clone(),
+        false => Hypothesis { fails: fails.clone(), ..hypothesis }.likely(facts),
+    };
+    let suspects = match &guesses.splitting {
+        _ if facts.failed.is_empty() => {
+            domain.free.ones().map(|var| domain.space.knob(var)).dedup().count()
+        }
+        Some(splitting) => fails.vars().len() + splitting.suspects(),
+        None if checked.is_some() => domain.knobs(fails.vars()).len(),
+        None => guesses.fails.knobs_in_question(facts),
+    };
+
+    // With no more to go on, a cause is taken to have two or three knobs.
+    let bits = 2.5 * (suspects.max(1) as f64).log2();
+    let passes = -options.tolerance().ln() / coverage_rate(options.depth) - bits / 2.0;
+    let typical = bits + if facts.monotone { 4.0 } else { passes.max(0.0) + 12.0 };
+    let configurations = (domain.free.count_ones() as f64).exp2() + 2.0;
+    let latest = log.runs.iter().rev().take(20);
+    let mostly_untestable = latest.filter(|run| run.outcome == Outcome::CannotTell).count() > 10;
+    let left = guesses.checks_left.filter(|&left| !causes.terms.is_empty() || left == 0);
+    let runs_left = left.unwrap_or(typical.min(configurations) as usize);
+    Progress {
+        runs: log.runs.len(),
+        runs_left: runs_left.min(options.run_limit().saturating_sub(log.runs.len())),
+        estimated: left.is_some() && facts.untestable.is_empty() && !facts.flaky,
+        mostly_untestable,
+        checking: checked.is_some() && !causes.terms.is_empty(),
+        flaky: facts.flaky,
+        causes: Formula::new(&domain.space, &causes).causes,
+        suspects,
+    }
+}
