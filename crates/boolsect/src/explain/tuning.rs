@@ -99,12 +99,12 @@ pub const MOST_PASSES_A_FAILURE: usize = 75;
 
 // Halving.
 
-/// The size of the committee for the failure, for where runs cannot tell, for doubting an outcome,
-/// and for a reader who has only the runs.
+/// The size of the committee for the failure, for where runs cannot tell, and for a second opinion.
 pub const MEMBERS: usize = 128;
 pub const GUESS_MEMBERS: usize = 64;
 pub const NOISY_MEMBERS: usize = 16;
-pub const READER_MEMBERS: usize = 8;
+/// A reader who has no formula to start from fits one to at most so many runs of each outcome.
+pub const READER_RUNS: usize = 200;
 /// The share of the members that settles a term, and the share that ends the halving.
 pub const AGREED: f64 = 0.9;
 pub const UNANIMOUS: f64 = 0.98;

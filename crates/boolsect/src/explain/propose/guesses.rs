@@ -11,7 +11,7 @@ use crate::Random;
 use crate::explain::log::Facts;
 use crate::explain::run::{Outcome, Purpose, Run};
 use crate::explain::space::simplify;
-use crate::explain::tuning::{AGREED, READER_MEMBERS, RISKY};
+use crate::explain::tuning::{AGREED, RISKY};
 use crate::explain::verify::{Hypothesis, Verifier};
 use crate::fit::Mask;
 use crate::logic::{Assignment, Dnf, Term};
@@ -197,10 +197,10 @@ impl Guesses {
         }
         let current = self.premises == premises(facts) && self.heard.is_some();
         let likeliest = |known: &Posterior, outcome| {
-            let noisy = outcome == Outcome::Fail && facts.flaky;
-            let fresh = || Posterior::sized(outcome, READER_MEMBERS, noisy, facts);
-            let mut posterior =
-                if current && !self.relevant.only { known.clone() } else { fresh() };
+            if !current || self.relevant.only {
+                return Posterior::from_scratch(outcome, facts);
+            }
+            let mut posterior = known.clone();
             posterior.update(facts, &mut facts.rng());
             posterior.favourite(facts).0
         };

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use itertools::Itertools;
 
 use crate::Random;
-use crate::explain::log::Facts;
+use crate::explain::log::{Facts, Log};
 use crate::explain::run::Outcome;
 use crate::explain::tuning::*;
 use crate::fit::{Committee, Examples, Mask};
@@ -42,6 +42,23 @@ impl Posterior {
             allowed: facts.domain.features(&facts.domain.free),
             seen: Some(0),
         }
+    }
+
+    /// The likeliest formula, for one who has only the runs. Of very many, a sample is enough.
+    pub fn from_scratch(outcome: Outcome, facts: &Facts) -> Dnf {
+        let mut log = Log::new(facts.domain);
+        let labelled = [&facts.failed, &facts.passed, &facts.untestable];
+        let sample = labelled.map(|rows| rows.rows().step_by(rows.count() / READER_RUNS + 1));
+        for row in sample.into_iter().kmerge() {
+            log.start(row, facts.log.configuration(row), facts.domain);
+            log.finish(row, facts.log[row].outcome).expect("it has just started");
+        }
+        let few =
+            Facts { monotone: facts.monotone, ..Facts::new(facts.options, facts.domain, &log) };
+        let noisy = outcome == Outcome::Fail && facts.flaky;
+        let mut posterior = Posterior::sized(outcome, NOISY_MEMBERS, noisy, &few);
+        posterior.update(&few, &mut facts.rng());
+        posterior.favourite(&few).0
     }
 
     /// The runs that answer yes, and those that answer no.
