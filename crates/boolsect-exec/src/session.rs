@@ -280,11 +280,13 @@ impl Session {
         for past in &runs {
             self.history.push(past.number, &past.configuration, past.observation.clone());
         }
-        for (past, record) in runs.into_iter().zip(self.history.records()) {
+        let judged = |(past, record): (Past, &Record)| {
             let Past { number, configuration, alone, .. } = past;
-            self.search.recall_as(Run { number, configuration, outcome: record.outcome }, alone)?;
-        }
-        Ok(())
+            (Run { number, configuration, outcome: record.outcome }, alone)
+        };
+        Ok(self
+            .search
+            .recall_all(runs.into_iter().zip(self.history.records()).map(judged).collect())?)
     }
 
     fn suggest_stored(&mut self) {

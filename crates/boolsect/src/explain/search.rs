@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::error::Error;
 use super::log::{Facts, Log, Reason};
 use super::options::Options;
@@ -75,23 +77,26 @@ impl Search {
     /// Records a run that was made earlier, such as one from a journal. Later trials are numbered
     /// after it.
     pub fn recall(&mut self, run: Run) -> Result<(), Error> {
-        self.recall_as(run, true)
+        self.recall_all(vec![(run, true)])
     }
 
-    /// The same for a run that was made `alone`, or else while others were going.
-    pub fn recall_as(&mut self, run: Run, alone: bool) -> Result<(), Error> {
-        let Run { number, configuration, outcome } = run;
-        self.domain.space.validate(&configuration)?;
-        if !Region::anywhere(&self.domain).contains(&configuration) {
-            return Err(Error::BreaksRule { kind: "recalled", number });
+    /// The same for several runs in the order told, each with whether it [was alone](Self::is_alone).
+    pub fn recall_all(&mut self, runs: Vec<(Run, bool)>) -> Result<(), Error> {
+        let (mut anywhere, mut numbers) = (Region::anywhere(&self.domain), FxHashSet::default());
+        for (Run { number, configuration, .. }, _) in &runs {
+            self.domain.space.validate(configuration)?;
+            if !anywhere.contains(configuration) {
+                return Err(Error::BreaksRule { kind: "recalled", number: *number });
+            }
+            if self.log.row(*number).is_some() || !numbers.insert(number) {
+                return Err(Error::DuplicateRun(*number));
+            }
+            // An earlier search with this seed drew its runs from the same random numbers.
+            self.strategy.rng.jump();
         }
-        if self.log.row(number).is_some() {
-            return Err(Error::DuplicateRun(number));
-        }
-        self.log.start(number, &configuration, &self.domain).alone &= alone;
-        // An earlier search with this seed drew its runs from the same random numbers.
-        self.strategy.rng.jump();
-        self.tell(number, outcome).map(|()| self.resume())
+        self.log.recall(&runs, &self.domain);
+        self.resume();
+        Ok(())
     }
 
     /// Lets a search that has stopped in an outage try its controls again, as after a repair.

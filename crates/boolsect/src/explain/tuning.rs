@@ -152,7 +152,7 @@ pub const MIDPOINTS: usize = 12;
 // Covering.
 
 /// In a pool up to this size, runs are aimed at so many tuples: 69 runs for 78 (`60 1 depth=4`).
-pub const SMALL_POOL: usize = 100;
+pub const SMALL_POOL: usize = 400;
 pub const AIMED_SAMPLE: usize = 60_000;
 /// The most shapes that one run is balanced for.
 pub const MOST_URNS: usize = 16;

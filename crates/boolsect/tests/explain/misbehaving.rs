@@ -1,6 +1,7 @@
 //! Black boxes that change under the search, or whose runs disturb each other.
 
 use boolsect::explain::{Outcome, Reason, Repeatability, Search, Status, Step};
+use boolsect::logic::Dnf;
 
 use crate::planted::Planted;
 use crate::{assert_explained, black_box, random};
@@ -103,4 +104,70 @@ fn a_cause_that_is_still_there_seldom_passes_for_gone() {
         let gone = passes.map(|passes| (1.0 - rate).powi(passes as i32)).sum::<f64>() / 30.0;
         assert!(gone <= 0.01, "{rate}: {gone}");
     }
+}
+
+#[test]
+fn a_short_stretch_that_cannot_tell_leaves_no_trace_in_the_answer() {
+    for runs in [1..30, 20..23, 20..26] {
+        let case =
+            Planted { outage: Some((runs, Outcome::CannotTell)), ..black_box(12, "k3 & k5") };
+        let report = assert_explained(&case, 1);
+        assert!(report.runs < 150 && report.untestable_when.causes.is_empty(), "{report}");
+    }
+}
+
+#[test]
+fn a_search_in_which_no_run_could_tell_looks_again_when_it_is_resumed() {
+    let outage = Some((1..usize::MAX, Outcome::CannotTell));
+    let report = assert_explained(&Planted { outage, ..black_box(12, "k3 & k5") }, 1);
+    assert_eq!(report.set_aside[0].reason, Reason::Outage(Outcome::CannotTell));
+}
+
+#[test]
+fn nothing_is_explained_without_a_run_that_passed() {
+    let mut case = black_box(12, "k3 & k5");
+    case.later_errors = Dnf::constant(true);
+    for seed in 0..3 {
+        let report = case.search(seed).0.report();
+        assert!(
+            report.status == Status::Incomplete && report.fails_when.causes.is_empty(),
+            "{report}"
+        );
+    }
+}
+
+#[test]
+fn an_outage_ends_a_dispute() {
+    let mut case = black_box(12, "k3 & !k5");
+    case.options.monotone = true;
+    case.options.failing.push(case.space.configuration(["k3"]).unwrap());
+    case.options.passing.push(case.space.configuration(["k3", "k5"]).unwrap());
+    case.outage = Some((5..usize::MAX, Outcome::CannotTell));
+    let mut search = start(&case);
+    assert!(case.finish(&mut search, &mut random(0)) < 40);
+    assert!(search.report().stopped.unwrap().contains("has changed"));
+}
+
+#[test]
+fn a_reader_agrees_though_runs_ended_out_of_order() {
+    let case = black_box(20, "k3 & k5");
+    let (mut search, mut going) = (start(&case), Vec::new());
+    loop {
+        match if going.len() < 3 { search.ask() } else { Step::Wait } {
+            Step::Run(trial) => going.push(trial),
+            Step::Wait => {
+                let trial = going.swap_remove(search.runs().len() % going.len());
+                let usual = case.outcome(&trial.configuration, &mut random(0));
+                let alone = search.is_alone(trial.number);
+                search.tell(trial.number, if alone { usual } else { Outcome::Fail }).unwrap();
+            }
+            Step::Done => break,
+        }
+    }
+    let (report, mut reader) = (search.report(), start(&case));
+    assert!(case.is_explained_by(&report), "{report}");
+    let runs = search.runs().iter().map(|run| (run.clone(), search.is_alone(run.number)));
+    reader.recall_all(runs.collect()).unwrap();
+    reader.suggest(&report.guesses[0], &report.guesses[1]);
+    assert_eq!(reader.report(), report);
 }

@@ -104,11 +104,8 @@ impl<'a> Facts<'a> {
         if options.repeatability == Repeatability::Unknown {
             facts.weigh_company();
         }
-        let wavering = facts.wavering(&facts.failed, &facts.passed);
-        if let Some(burst) =
-            outage::burst(log, &wavering).filter(|_| !facts.flaky && facts.dispute.is_none())
-        {
-            facts.discard(burst, Reason::Outage(Outcome::Fail));
+        if facts.dispute.is_none() {
+            facts.set_bursts_aside();
         }
         facts.confront_repeats();
         if options.monotone {
@@ -155,6 +152,18 @@ impl<'a> Facts<'a> {
                 let crowded = kept.rows().filter(|&row| !self.log[row].alone).collect_vec();
                 self.discard(&crowded, Reason::Interference);
             }
+        }
+    }
+
+    fn set_bursts_aside(&mut self) {
+        if let Some(burst) =
+            outage::burst(self.log, &self.wavering(&self.untestable, &self.tested()))
+        {
+            self.discard(burst, Reason::Outage(Outcome::CannotTell));
+        }
+        let wavering = self.wavering(&self.failed, &self.passed);
+        if let Some(burst) = outage::burst(self.log, &wavering).filter(|_| !self.flaky) {
+            self.discard(burst, Reason::Outage(Outcome::Fail));
         }
     }
 

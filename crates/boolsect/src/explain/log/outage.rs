@@ -55,8 +55,8 @@ pub fn is_outage(log: &Log, before: &[usize], streak: &[usize]) -> bool {
     repeats.min().is_some_and(|&least| least >= tries / controls.len())
 }
 
-/// An outage that was over before the controls could show it: a long streak of failures without
-/// which no configuration both failed and passed. `wavering` are the failures of those that did.
+/// An outage that was over before the controls could show it: a long streak that holds all
+/// of `wavering`, the runs of its outcome whose configuration has also ended otherwise.
 pub fn burst<'a>(log: &'a Log, wavering: &[usize]) -> Option<&'a [usize]> {
     let first = wavering.first()?;
     let streak = streaks(log).find(|streak| streak.contains(first))?;

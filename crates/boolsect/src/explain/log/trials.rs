@@ -3,6 +3,7 @@
 use std::ops::Index;
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::explain::error::Error;
@@ -81,6 +82,20 @@ impl Log {
         self.last_number = self.last_number.max(number);
         self.entries.push(Entry { number, purpose: None, configuration, alone, outcome: None });
         &mut self.entries[row]
+    }
+
+    /// Adds finished runs, each with whether it was alone. They get their rows in the order asked,
+    /// so that all that follows from the log is as it was when they were made.
+    pub fn recall(&mut self, runs: &[(Run, bool)], domain: &Domain) {
+        let outstanding = std::mem::take(&mut self.pending);
+        for (run, alone) in runs.iter().sorted_by_key(|(run, _)| run.number) {
+            let entry = self.start(run.number, &run.configuration, domain);
+            (entry.alone, entry.outcome) = (*alone, Some(run.outcome));
+            self.pending.clear();
+        }
+        self.told.extend(runs.iter().map(|(run, _)| self.rows[&run.number]));
+        self.runs.extend(runs.iter().map(|(run, _)| run.clone()));
+        self.pending = outstanding;
     }
 
     /// Ends an outstanding trial. With no outcome, it is as if it had never been asked for.

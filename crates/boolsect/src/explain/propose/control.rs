@@ -43,7 +43,9 @@ impl Controls {
     pub fn next(&self, facts: &Facts) -> Option<Assignment> {
         let controls =
             || self.after_a_repair(facts).or(self.against_a_streak(facts)).or(first_failure(facts));
-        let row = facts.dispute.or_else(|| facts.options.may_repeat().then(controls)?)?;
+        let open = |&row: &usize| !facts.in_outage && !facts.given_up(facts.log.configuration(row));
+        let row =
+            facts.dispute.filter(open).or_else(|| facts.options.may_repeat().then(controls)?)?;
         Some(facts.log.configuration(row).clone())
     }
 
@@ -61,7 +63,7 @@ impl Controls {
         let passes = facts.log.runs.last()?.outcome == Outcome::Pass;
         let tries = if passes { facts.streak_test().1 } else { 1 };
         (facts.log.told.len() < self.resumed_at? + tries).then_some(())?;
-        least_run(facts).or_else(|| facts.plainest(&facts.failed))
+        least_run(facts).or_else(|| facts.plainest(&facts.tried()))
     }
 }
 

@@ -170,13 +170,7 @@ impl Guesses {
         self.checks.take_if(|(verifier, _)| verifier.hypothesis != hypothesis);
         let begin = || (Verifier::new(hypothesis, facts), facts.table.len());
         let (verifier, since) = self.checks.get_or_insert_with(begin);
-        let mut owed = verifier.owed(facts);
-        if owed.is_empty() && *since < facts.table.len() && facts.pending.is_empty() {
-            // The last word goes to checks that are drawn up afresh, as a reader's will be.
-            (*verifier, *since) =
-                (Verifier::new(verifier.hypothesis.clone(), facts), facts.table.len());
-            owed = verifier.owed(facts);
-        }
+        let owed = verifier.owed(facts);
         self.checks_left = Some(owed.runs());
         let check = cover::next(&owed, verifier, *since, facts, rng);
 

@@ -25,7 +25,10 @@ pub fn conclude(hypothesis: Hypothesis, facts: &Facts) -> Report {
         && !facts.in_outage
         && !facts.domain.cut_short.load(Relaxed);
     let status = match &hypothesis.fails.terms[..] {
-        _ if !checked => Status::Incomplete,
+        _ if !checked || facts.passed.is_empty() && !facts.untestable.is_empty() => {
+            Status::Incomplete
+        }
+        [] if owed.excused > 0.5 => Status::Incomplete,
         [] if !facts.failed.is_empty() || facts.suffered(Reason::Accident) => Status::Incomplete,
         [only] if only.width() == 0 && facts.suffered(Reason::Accident) => Status::Incomplete,
         [] => Status::NeverFails,

@@ -39,7 +39,7 @@ pub fn progress(guesses: &Guesses, facts: &Facts) -> Progress {
     let runs_left = left.unwrap_or(typical.min(configurations) as usize);
     Progress {
         runs: log.runs.len(),
-        runs_left: runs_left.min(options.run_limit().saturating_sub(log.runs.len())),
+        runs_left,
         estimated: left.is_some() && facts.untestable.is_empty() && !facts.flaky,
         mostly_untestable,
         checking: checked.is_some() && !causes.terms.is_empty(),

@@ -5,6 +5,7 @@ use super::formula::Formula;
 use super::wording::{ended, rough_percent};
 use crate::explain::log::{Facts, Reason};
 use crate::explain::propose::hopeless;
+use crate::explain::run::Outcome;
 use crate::explain::tuning::MOST_PROOF;
 use crate::explain::verify::{Basis, Hypothesis, Owed, Reach, Verifier};
 use crate::logic::Dnf;
@@ -22,7 +23,9 @@ pub struct Scope<'a> {
 impl Scope<'_> {
     /// Why more of the same runs would not help.
     pub fn stopped(&self) -> Option<String> {
-        let Facts { log, streak, failed, .. } = self.facts;
+        let Facts { log, streak, failed, passed, untestable, .. } = self.facts;
+        let Owed { points, open, excused, .. } = self.owed;
+        let (done, given_up) = (self.owed.is_empty(), |x| self.facts.given_up(x));
         (self.status == Status::Incomplete).then_some(())?;
         Some(if self.facts.in_outage {
             format!(
@@ -30,14 +33,24 @@ impl Scope<'_> {
                 log[streak[0]].number,
                 ended(log[streak[0]].outcome?)
             )
-        } else if self.facts.tested().is_empty() && !log.runs.is_empty() {
+        } else if log.runs.iter().all(|run| run.outcome == Outcome::CannotTell)
+            && !log.runs.is_empty()
+        {
             "No run could tell. Give a configuration that fails or passes to start from.".into()
-        } else if self.facts.suffered(Reason::Accident) && self.owed.is_empty() {
+        } else if done && self.facts.suffered(Reason::Accident) {
             "One run went otherwise than all the rest: by accident, or the black box has changed."
                 .into()
+        } else if done && passed.is_empty() && !untestable.is_empty() {
+            "No run passed: each failed or could not tell. Give a configuration that passes.".into()
+        } else if done && failed.is_empty() && *excused > 0.0 {
+            format!("No run failed, but {} of the checks could not tell.", rough_percent(*excused))
+        } else if !done
+            && open.is_empty()
+            && points.iter().all(|point| given_up(&point.configuration))
+        {
+            "A run that the checks must repeat no longer tells.".into()
         } else {
-            (hopeless(self.facts) || self.owed.is_empty() && self.stated.fails.terms.is_empty())
-                .then_some(())?;
+            (hopeless(self.facts) || done && self.stated.fails.terms.is_empty()).then_some(())?;
             format!(
                 "The failure showed in only {}, too rarely to explain.",
                 counted(failed.count(), "run")
@@ -88,7 +101,7 @@ impl Scope<'_> {
                     causes,
                     self.would_have_shown(exception, plan.exceptions),
                     format!(
-                        "Each cause was run with each of its settings changed, with all other knobs off{others}{where_possible}."
+                        "Each cause was run with all other knobs off{others}{where_possible}. Each of its settings was changed in some run."
                     ),
                 ]
             }
@@ -117,6 +130,9 @@ impl Scope<'_> {
                 wide.combinations.max(deep.combinations),
                 deep.combinations
             );
+        }
+        if self.owed.excused > 0.0 {
+            text += ", unless its check could not tell";
         }
         if *flaky && error == "cause" {
             let rate = self.verifier.hypothesis.rate(self.facts).mean();
@@ -148,7 +164,7 @@ impl Scope<'_> {
         note(
             (1..=3).contains(&guess.terms.len()) && guess.lits().next().is_some(),
             format!(
-                "This guess at the other failures, which is one of several that fit: {}",
+                "A guess at the failures that are not explained, one of several that fit: {}",
                 Formula::new(&facts.domain.space, &guess)
             ),
         );
@@ -158,7 +174,7 @@ impl Scope<'_> {
                 && !stated.fails.terms.is_empty()
                 && !owed.is_empty(),
             format!(
-                "Whether that is all. The checks need about {} more.",
+                "Whether that is all. The checks need about {} more, which resuming makes.",
                 counted(owed.runs(), "run")
             ),
         );

@@ -74,7 +74,8 @@ impl Report {
                 .map(|(width, &chance)| format!("{width}: {}", rough_percent(chance)));
             writeln!(
                 to,
-                "\nChance of having missed a cause, by its number of settings: {}",
+                "\nChance of having missed a cause{}, by its number of settings: {}",
+                if self.excused > 0.0 { " where runs can tell" } else { "" },
                 chances.format(", ")
             )?;
         }

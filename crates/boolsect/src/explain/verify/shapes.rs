@@ -102,9 +102,11 @@ impl Plan {
 
         let ruled_pool = domain.ruled.len() > FEW_RULED;
         let ruled = domain.ruled.iter().copied().filter(|_| !ruled_pool);
-        let backed = |term: &&Term| facts.table.count(&facts.untestable, term.lits()) > 1;
-        let guessed = hypothesis.untestable.terms.iter().filter(backed);
-        let named = fails.terms.iter().chain(guessed).flat_map(|term| domain.knobs_of(term));
+        let named = fails
+            .terms
+            .iter()
+            .chain(&hypothesis.untestable.terms)
+            .flat_map(|term| domain.knobs_of(term));
         let own = named.chain(ruled).chain(choices).sorted_unstable().dedup().collect_vec();
         let in_pool = |&var: &Var| own.binary_search(&domain.space.knob(var)).is_err();
         Plan {

@@ -33,14 +33,15 @@ impl Hypothesis {
         let mut likely = self.likely(facts);
         let unmasked =
             |cause: &Term| unseen(cause, &facts.failed, &self.untestable, facts).is_none();
-        likely.terms.retain(|cause| facts.monotone || unmasked(cause));
+        likely.terms.retain(|cause| facts.dispute.is_none() && (facts.monotone || unmasked(cause)));
         likely
     }
 
     /// The terms of the guess that were checked in the same way, where no other term held.
     pub fn checked_guess(&self, facts: &Facts) -> Dnf {
         let is_checked = |term: &&Term| {
-            facts.table.count(&facts.untestable, term.lits()) > 1
+            term.width() > 0
+                && facts.table.count(&facts.untestable, term.lits()) > 1
                 && facts.table.count(&facts.tested(), term.lits()) == 0
                 && unseen(term, &facts.untestable, &self.untestable.without(term), facts).is_none()
         };
