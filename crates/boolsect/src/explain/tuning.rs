@@ -144,6 +144,8 @@ pub const WORTH_A_RETEST: f64 = 0.3;
 pub const OPEN_TERMS: usize = 3;
 pub const NAMED_KNOBS: usize = 11;
 pub const STALLED: f64 = 20.0;
+/// So many failures in a row call for it too: 367 runs for 495, on ten causes of one knob.
+pub const UNLUCKY: usize = 10;
 /// To name only relevant knobs throws away what the committee suspects, so this many stalls pass.
 pub const PATIENCE: usize = 3;
 /// How many midpoints may be illegal or untestable before all that differs is taken as relevant.
@@ -151,7 +153,8 @@ pub const MIDPOINTS: usize = 12;
 
 // Covering.
 
-/// In a pool up to this size, runs are aimed at so many tuples: 69 runs for 78 (`60 1 depth=4`).
+/// In a pool up to this size, runs are aimed at so many tuples: 69 runs for 78 among 60 knobs at
+/// depth 4, and 117 for 119 with three causes among 300.
 pub const SMALL_POOL: usize = 400;
 pub const AIMED_SAMPLE: usize = 60_000;
 /// The most shapes that one run is balanced for.

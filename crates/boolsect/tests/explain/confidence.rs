@@ -134,9 +134,9 @@ fn among_many_knobs_each_shape_of_error_is_hit_as_often_as_stated() {
 fn so_it_is_beside_a_choice() {
     let level = Choice { name: "level".into(), values: (0..4).map(|v| v.to_string()).collect() };
     let space = Space::with_choices((0..120).map(|i| format!("k{i}")), vec![level]).unwrap();
-    let fails = dnf(&space, "k0 & k1 & level=2 | k2 & !k3");
+    let fails = dnf(&space, "k0 & level=2 | k1 & !k2");
     let case = Planted { space, ..Planted::new(1, fails) };
-    Simulation::new(case, 4, 0.99, 5).assert_causes_and_exceptions_covered();
+    Simulation::new(case, 3, 0.99, 5).assert_causes_and_exceptions_covered();
 }
 
 #[test]

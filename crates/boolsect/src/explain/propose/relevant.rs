@@ -2,7 +2,7 @@
 //!
 //! Whenever a failure and a pass agree on all the knobs known to be relevant, Lemma 4 finds one
 //! more between them. That takes a bit a run whatever the formula, so it helps out whenever
-//! formulas grow without settling.
+//! formulas grow without settling, or run after run fails against the odds, as among many causes.
 //!
 //! If that is not enough, the committee may name only the relevant knobs. Every surprise then gives
 //! a new such knob or fills a new cell of the table over them, so there can be only so many.
@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use super::posterior::Posterior;
 use crate::Random;
 use crate::explain::log::Facts;
+use crate::explain::run::Purpose;
 use crate::explain::space::Region;
 use crate::explain::tuning::*;
 use crate::logic::{Assignment, Term, Var};
@@ -38,6 +39,15 @@ impl Relevant {
 
     /// Notes that the committee needs one more run, and steps in if it does not settle.
     pub fn watch(&mut self, fails: &Posterior, facts: &Facts) {
+        if facts.flaky || self.only {
+            return;
+        }
+        if self.failures_in_a_row(facts)
+            >= if self.narrowed_at == 0 { UNLUCKY } else { UNLUCKY / 2 }
+        {
+            self.admit_agreed(fails, facts);
+            self.begin(facts);
+        }
         let (favourite, domain) = (fails.favourite(facts).0, facts.domain);
         let open = favourite.terms.len().saturating_sub(fails.agreed().terms.len());
         // Naming many knobs is no sign of fitting by luck among few of them, or in one wide cause.
@@ -47,13 +57,21 @@ impl Relevant {
         let excess = open.saturating_sub(OPEN_TERMS).max(named.saturating_sub(NAMED_KNOBS));
         // Every run counts a little, so that no search goes on for ever.
         self.stall += (excess as f64).max(0.05);
-        if self.stall < STALLED || facts.flaky || self.only {
+        if self.stall < STALLED {
             return;
         }
         self.stall = STALLED / 2.0;
         self.stalls += 1;
         self.admit_agreed(fails, facts);
         self.only = !self.begin(facts) || self.stalls > PATIENCE;
+    }
+
+    /// The halving runs since the last bisection that have failed in a row. Several workers would
+    /// crowd one bisection, and learn more from the committee.
+    fn failures_in_a_row(&self, facts: &Facts) -> usize {
+        let since = facts.log.told[self.narrowed_at..].iter().rev();
+        let halving = since.filter(|&&row| facts.log[row].purpose == Some(Purpose::Halve));
+        halving.take_while(|&&row| facts.failed.contains(row) && facts.log[row].alone).count()
     }
 
     /// The next run, if there is any to make before the committee goes on.
