@@ -48,7 +48,7 @@ pub const EXCEPTION_PAIRS: usize = 20;
 pub const CAUSE_CELLS: usize = 36;
 /// The table over a formula's knobs is run if it has at most this many cells for each cause.
 pub const CELLS_A_CAUSE: usize = 8;
-/// The most sets of causes that are run together: of any causes, and of those of one setting.
+/// The most sets of causes that are run together: of any causes, and of those that differ in one setting.
 pub const MOST_SETS: usize = 24;
 pub const MOST_LONE_SETS: usize = 64;
 /// Past so many cubes for one kind of error, and so many tuples of one shape, a sample is taken.

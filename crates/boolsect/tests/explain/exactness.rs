@@ -2,8 +2,9 @@
 
 use std::hash::BuildHasher;
 
-use boolsect::explain::{Options, Outcome, Search, Status, Step};
-use boolsect::logic::{Assignment, Dnf, Term};
+use boolsect::explain::{Options, Outcome, Run, Search, Status, Step};
+use boolsect::logic::{Assignment, Dnf, Lit, Term};
+use itertools::Itertools;
 use rand::RngExt;
 
 use crate::planted::{Planted, Signs};
@@ -191,4 +192,19 @@ fn an_estimate_of_the_runs_left_is_near_the_truth_or_absent() {
             assert!(estimate.abs_diff(left) <= 5 + left / 2, "{text}: {estimate}, not {left}");
         }
     }
+}
+
+#[test]
+fn groups_that_each_work_whole_are_not_taken_for_one() {
+    let case = crate::families::plant("test: lockstep 12 2,3,3", &mut random(1));
+    // As if the groups' knobs all had to agree. That fits every run in which they do.
+    let (lone, torn) = case.fails.terms.split_first().unwrap();
+    let knobs = torn.iter().cloned().collect::<Dnf>().vars();
+    let differ = |(&var, on)| Term::new([Lit::new(knobs[0], on), Lit::new(var, !on)]);
+    let merged = knobs[1..].iter().cartesian_product([true, false]).filter_map(differ);
+    let wrong = Planted { fails: merged.chain([lone.clone()]).collect(), ..case.clone() };
+    let search = wrong.search(1).0;
+    let refutes =
+        |run: &Run| wrong.fails.eval(&run.configuration) && !case.fails.eval(&run.configuration);
+    assert!(search.runs().iter().any(refutes));
 }

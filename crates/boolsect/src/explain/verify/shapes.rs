@@ -235,7 +235,10 @@ impl Lister<'_> {
             let widest = set.iter().map(|&i| widths[i]).max()?;
             // As an exception to its widest cause, the set has so many settings.
             let settings = facts.domain.knobs_of(&cube).len() - widest;
-            let rank = (widest, if set.len() > 3 { 0 } else { set.len() });
+            // Causes that each add one setting to what they share are like causes of one setting.
+            let in_all = |lit: &&Lit| set.iter().all(|&i| causes[i].contains(**lit));
+            let shared = facts.domain.knobs(cube.lits().iter().filter(in_all).map(|lit| lit.var()));
+            let rank = ((widest - shared.len()).max(1), if set.len() > 3 { 0 } else { set.len() });
             (set.len() != 3 || settings <= 2 || some_cancel).then_some((rank, cube))
         };
         let mut cubes = sets.filter_map(with_cube).unique_by(|set| set.1.clone()).collect_vec();
