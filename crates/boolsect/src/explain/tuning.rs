@@ -61,6 +61,8 @@ pub const PRICE_OF_PROOF: usize = 4;
 pub const LEAST_STRAY: f64 = 0.02;
 /// The odds that a black box is flaky though no run has said so.
 pub const HIDDEN_FLAKINESS: f64 = 0.01;
+/// A needless setting is one that makes its cause's rate look high, so it needs this much more proof.
+pub const LUCKY_RATE: f64 = 4.0;
 /// The fewest failures that each cause must explain alone.
 pub const FAILURES_A_CAUSE: usize = 4;
 

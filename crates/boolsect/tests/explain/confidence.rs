@@ -178,7 +178,7 @@ fn the_chance_of_a_wider_cause_is_as_stated_and_small_once_the_checks_deepen() {
     for (deepen, expected) in [(false, 0.03..0.2), (true, 0.0..0.01)] {
         let mut case = black_box(120, FORMULA);
         case.options.deepen = deepen;
-        let simulation = Simulation { case: case.clone(), own: 4, searches: Vec::new() };
+        let simulation = Simulation { case: case.clone(), own: 0, searches: Vec::new() };
         let (mut missed, mut stated) = (0.0, 0.0);
         for search in (0..5).map(|seed| case.search(seed).0) {
             let runs = search.runs().iter().filter(|run| run.outcome == Outcome::Pass);

@@ -43,7 +43,13 @@ impl Controls {
     pub fn next(&self, facts: &Facts) -> Option<Assignment> {
         let controls =
             || self.after_a_repair(facts).or(self.against_a_streak(facts)).or(first_failure(facts));
-        let open = |&row: &usize| !facts.in_outage && !facts.given_up(facts.log.configuration(row));
+        let in_vain = |&&twin: &&usize| {
+            facts.log[twin].alone && facts.log[twin].outcome == Some(Outcome::CannotTell)
+        };
+        let open = |&row: &usize| {
+            !facts.in_outage
+                && facts.log.twins(row).iter().filter(in_vain).count() < Rate::EVEN.tries(0.1)
+        };
         let row =
             facts.dispute.filter(open).or_else(|| facts.options.may_repeat().then(controls)?)?;
         Some(facts.log.configuration(row).clone())

@@ -50,7 +50,8 @@ impl Scope<'_> {
         {
             "A run that the checks must repeat no longer tells.".into()
         } else {
-            (hopeless(self.facts) || done && self.stated.fails.terms.is_empty()).then_some(())?;
+            (hopeless(self.facts) || done && self.verifier.hypothesis.fails.terms.is_empty())
+                .then_some(())?;
             format!(
                 "The failure showed in only {}, too rarely to explain.",
                 counted(failed.count(), "run")

@@ -98,7 +98,7 @@ pub fn witnesses(cause: &Term, hypothesis: &Hypothesis, facts: &Facts) -> Vec<Po
     let passes = facts.passed.or(pending).minus(&table.cover_dnf(&hypothesis.fails));
     let failures = facts.failed.or(pending).and(&hypothesis.alone(cause, facts));
     let (rate, odds) = match facts.flaky {
-        true => (Rate::observed(failures.count(), hypothesis.tally(cause, facts).1), 1.0),
+        true => (Rate::observed(failures.count(), hypothesis.tally(cause, facts).1), LUCKY_RATE),
         false => (Rate::observed(facts.failed.count(), 0), HIDDEN_FLAKINESS),
     };
     let knobs = domain.knobs_of(cause);
