@@ -100,7 +100,7 @@ pub struct Pair {
 /// The fewest changes that make a given failing configuration pass.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Fix {
-    /// Which of [`Options::failing`](super::Options::failing), counting from 0.
+    /// Which of [`Options::failing`](crate::explain::Options::failing), counting from 0.
     pub failing: usize,
     /// The new settings.
     pub changes: Cause,
