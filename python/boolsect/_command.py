@@ -59,4 +59,6 @@ class Command:
             "fail_status": [e.name if isinstance(e, signal.Signals) else str(e) for e in endings],
         }
         timeout = command.pop("timeout")
-        return {"command": command, "effort": {"timeout": timeout}}
+        sought = ("fail_status", "fail_pattern", "any_failure", "on_timeout")
+        command["sought"] = {name: command.pop(name) for name in sought}
+        return {"command": command, "manner": {"effort": {"timeout": timeout}}}

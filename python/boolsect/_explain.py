@@ -14,7 +14,7 @@ from ._workers import DaskClient, Fails
 
 def explain(
     fails: Fails | Command,
-    knobs: Names = (),
+    knobs: Names | None = None,
     executor: Executor | DaskClient | None = None,
     *,
     jobs: int | None = None,
@@ -22,21 +22,21 @@ def explain(
     journal: StrPath | None = None,
     **options: Unpack[Options],
 ) -> Explanation:
-    """Finds the formula of when a function or a command fails.
+    """Finds what makes a function or a command fail: the culprit, a fix or the whole formula.
 
     Args:
         fails: Takes the set of knobs that are on, and returns `True` if that fails, `False` if it
-            passes and `None` if it cannot tell. Or a `Command`.
-        knobs: The names of the on/off knobs, or the `Path` of a file with one on each line.
+            passes and `None` if it cannot tell. A string is a failure with that symptom. Or a
+            `Command`.
+        knobs: The names of the on/off knobs, or the `Path` of a file with one on each line. By
+            default, those of `failing` and `passing`.
         executor: A Dask `Client`, or a `concurrent.futures.Executor` of threads or processes.
         jobs: How many runs to keep going: by default one, or one for each of the executor's
             workers. Without an executor, a function is run on so many threads.
         progress: Is called as runs finish; `print` will do.
         journal: A new folder in which to keep every run. A command's are always kept, by default
             under `.boolsect`.
-        **options: `choices`, `failing`, `passing`, `between`, `require`, `require_dimacs`,
-            `monotone`, `deterministic`, `flaky`, `depth`, `confidence`, `max_runs` and `seed`,
-            as for `boolsect run`.
+        **options: `until`, `failing`, `passing` and the other `Options`, as for `boolsect run`.
 
     An exception from `fails` or from the executor, and Ctrl-C, are never a verdict. They arrive as
     themselves, with the `Search` and its finished runs as their attribute `boolsect_search`.
@@ -69,6 +69,6 @@ def resume(
     return search.run(fails, executor, jobs=jobs, progress=progress)
 
 
-def dry_run(fails: Fails | Command, knobs: Names = (), **options: Unpack[Options]) -> DryRun:
+def dry_run(fails: Fails | Command, knobs: Names | None = None, **options: Unpack[Options]) -> DryRun:
     """The first run of `explain` and the number to expect. It runs nothing."""
     return DryRun(setup(knobs, fails if isinstance(fails, Command) else None, options).dry_run())

@@ -51,7 +51,11 @@ class Progress:
 class Explanation(Result):
     """The answer of a search. Its attributes are the keys of `boolsect run --json`."""
 
-    status: Literal["explained", "incomplete", "never-fails", "always-fails"]
+    status: Literal["isolated", "explained", "incomplete", "never-fails", "always-fails"]
+    culprits: list[dict[str, Any]]
+    """Each has the settings to blame, `when`, and those that it only `needs`."""
+    symptoms: list[dict[str, Any]]
+    """Each has the `text` that names an error, and its part of `fails_when`."""
     fails_when: Formula
     """Minimal. If the search is incomplete, only the causes that runs have shown."""
     untestable_when: Formula
@@ -69,6 +73,7 @@ class Explanation(Result):
     """Why the answer may not mean what it seems to, such as a pattern that never matched."""
     reproduce: list[str | None]
     """For each cause, a line to paste or the knobs to turn on."""
+    reproduce_culprits: list[str | None]
     evidence: list[dict[str, Any]]
     fixes: list[dict[str, Any]]
     """For each `failing` configuration, the fewest changes that make it pass."""

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, TypedDict
+from typing import Any, Literal, TypedDict
 
 from . import _native
 from ._command import Command
@@ -15,6 +15,8 @@ Names = Iterable[str] | os.PathLike[str]
 class Effort(TypedDict, total=False):
     """The options that may change when a search goes on."""
 
+    until: Literal["cause", "fix", "formula"]
+    """How far to go: to the culprit, on to a fix, or to the whole formula (the default)."""
     depth: int
     """Check for missed causes of up to so many settings (3; 4 once there are several causes)."""
     confidence: float
@@ -23,7 +25,18 @@ class Effort(TypedDict, total=False):
     """Give up after so many runs (1,000, doubled for each step of depth past 4)."""
 
 
-class Options(Effort, total=False):
+class Manner(Effort, total=False):
+    """How to search, whatever the knobs are."""
+
+    deterministic: bool
+    """A promise that a configuration always ends the same way."""
+    flaky: bool
+    """A failing configuration may pass. This is also found out without the option."""
+    seed: int
+    """The same seed and the same results, in the same order, give the same runs (0)."""
+
+
+class Options(Manner, total=False):
     """As for `boolsect run`."""
 
     choices: Mapping[str, Iterable[str]]
@@ -43,28 +56,32 @@ class Options(Effort, total=False):
     """Run only where the clauses of these files can be met."""
     monotone: bool
     """A promise that turning a knob on never cures the failure."""
-    deterministic: bool
-    """A promise that a configuration always ends the same way."""
-    flaky: bool
-    """A failing configuration may pass. This is also found out without the option."""
-    seed: int
-    """The same seed and the same results, in the same order, give the same runs (0)."""
 
 
 def setup(
-    knobs: Names, command: Command | None, options: Options, journal: StrPath | None = None
+    knobs: Names | None, command: Command | None, options: Options, journal: StrPath | None = None
 ) -> _native.Setup:
     """Lays the arguments out as Rust's `Spec`, which has their defaults and checks them."""
-    for unknown in options.keys() - Options.__optional_keys__:
+    names = None if knobs is None else _names(knobs, "knobs")
+    return _native.Setup({**laid_out(Options, command, options, journal), "knobs": names})
+
+
+def laid_out(
+    kind: Any, command: Command | None, options: Mapping[str, Any], journal: StrPath | None
+) -> dict[str, Any]:
+    """The `command`, the `manner` and the other `options`, which are those of the class `kind`."""
+    for unknown in options.keys() - kind.__optional_keys__:
         hint = "; give it to Command" if unknown in Command.__dataclass_fields__ else ""
         raise TypeError(f"a search has no option {unknown!r}{hint}")
-    check_switches(Options, options)
-    spec: dict[str, Any] = command._spec() if command else {"by_hand": True, "effort": {}}
+    check_switches(kind, options)
+    spec: dict[str, Any] = command._spec() if command else {"manner": {"by_hand": True}}
+    manner = spec["manner"]
     for name, value in options.items():
-        group = spec["effort"] if name in Effort.__optional_keys__ else spec
+        group = manner if name in Manner.__optional_keys__ else spec
+        group = manner.setdefault("effort", {}) if name in Effort.__optional_keys__ else group
         group[name] = _CONVERSIONS[name](value) if name in _CONVERSIONS else value
-    place = None if journal is None else os.fspath(journal)
-    return _native.Setup({**spec, "knobs": _names(knobs, "knobs"), "journal": place})
+    manner["journal"] = None if journal is None else os.fspath(journal)
+    return spec
 
 
 def amendment(effort: Effort, timeout: float | None) -> _native.Effort:

@@ -34,7 +34,7 @@ class Search:
 
     def __init__(
         self,
-        knobs: Names = (),
+        knobs: Names | None = None,
         *,
         command: Command | None = None,
         journal: StrPath | None = None,
@@ -60,8 +60,11 @@ class Search:
         trial, self._done = self._compiled.ask()
         return Trial(trial[0], self._knobs.configuration(trial[1])) if trial else None
 
-    def tell(self, trial: Trial | int, failed: bool | None) -> None:
-        """Records that a trial failed, passed (`False`) or could not tell (`None`)."""
+    def tell(self, trial: Trial | int, failed: bool | str | None) -> None:
+        """Records that a trial failed, passed (`False`) or could not tell (`None`).
+
+        A string is a failure with that symptom.
+        """
         self._compiled.tell(_number(trial), failed)
 
     def cancel(self, trial: Trial | int) -> None:

@@ -11,7 +11,7 @@ from typing import Any, Protocol
 from . import _native
 from ._configuration import Configuration, Knobs
 
-Fails = Callable[[Configuration], bool | None]
+Fails = Callable[[Configuration], bool | str | None]
 
 
 class DaskClient(Protocol):

@@ -93,7 +93,11 @@ impl Driver<'_> {
             self.progress = self.session.progress()?;
             self.show(self.session.records().len())?;
             if self.running.is_empty() {
-                return Ok(());
+                if !self.session.advance()? {
+                    return Ok(());
+                }
+                self.shown = self.session.records().len();
+                continue;
             }
             trials.iter().try_for_each(|trial| self.launch(trial))?;
             self.workers.expect(self.progress.runs_left.saturating_sub(self.running.len()))?;
@@ -114,7 +118,13 @@ impl Driver<'_> {
         let time_left = typical.map(|typical| typical.saturating_mul(rounds as u32));
         let finished = &self.session.records()[std::mem::replace(&mut self.shown, count)..count];
         let (progress, running) = (&self.progress, self.running.len());
-        (self.observe)(Update { progress, finished, running, time_left });
+        (self.observe)(Update {
+            stage: self.session.stage(),
+            progress,
+            finished,
+            running,
+            time_left,
+        });
         self.session.cancel.check()
     }
 
@@ -136,7 +146,7 @@ impl Driver<'_> {
 
     fn launch(&mut self, trial: &Trial) -> Result<(), Error> {
         let (session, x) = (&mut *self.session, &trial.configuration);
-        let job = session.settings.command.as_ref().map(|command| command.job(session.space(), x));
+        let job = session.settings.command.as_ref().map(|command| session.job(command, x));
         session.note_start(trial)?;
         let reply = Reply {
             run: trial.number,
@@ -189,7 +199,8 @@ impl Driver<'_> {
         match (result, started) {
             (Ok(Some(observation)), Some((_, x))) => {
                 self.stale |= history.push(run, &x, observation.clone());
-                Ok(search.tell(run, history.judge(&observation))?)
+                search.tell(run, history.judge(&observation))?;
+                self.session.describe(self.session.records().len() - 1)
             }
             (result, _) => search.cancel(run).map_err(Error::from).and(result.map(drop)),
         }

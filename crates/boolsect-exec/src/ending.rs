@@ -6,10 +6,10 @@ use std::str::FromStr;
 use boolsect::explain::Outcome;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, unix};
+use crate::{Error, ErrorLine, capture, unix};
 
 /// The exit status with which a command says that it cannot tell, as for `git bisect run`.
-const CANNOT_TELL: i32 = 125;
+pub(crate) const CANNOT_TELL: i32 = 125;
 
 /// How a run ended.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -33,8 +33,31 @@ pub struct Observation {
     /// Whether a line of its output matched [`Failure::pattern`].
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub matched: bool,
+    /// What a run that failed in some way said went wrong, unless that is unknown.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub errors: Option<Vec<ErrorLine>>,
     /// How long it took.
     pub seconds: f32,
+}
+
+/// How a run ended, by the word of a person or a function. An [`Outcome`] converts to it, and so
+/// does a `String`, as a failure with that symptom.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Said {
+    outcome: Outcome,
+    symptom: Option<String>,
+}
+
+impl From<Outcome> for Said {
+    fn from(outcome: Outcome) -> Said {
+        Said { outcome, symptom: None }
+    }
+}
+
+impl From<String> for Said {
+    fn from(symptom: String) -> Said {
+        Said { outcome: Outcome::Fail, symptom: Some(symptom) }
+    }
 }
 
 /// The user's word on which endings are the failure sought. The default leaves that to the runs.
@@ -52,8 +75,19 @@ pub struct Failure {
 }
 
 impl Observation {
-    pub(crate) fn said(outcome: Outcome, seconds: f32) -> Observation {
-        Observation { ending: Ending::Said(outcome), matched: false, seconds }
+    pub(crate) fn said(Said { outcome, symptom }: Said, seconds: f32) -> Observation {
+        let line = |text| vec![ErrorLine { text, test: String::new(), at: String::new() }];
+        Observation {
+            ending: Ending::Said(outcome),
+            matched: false,
+            errors: symptom.map(line),
+            seconds,
+        }
+    }
+
+    /// The line that names its error.
+    pub(crate) fn error(&self) -> Option<String> {
+        self.errors.as_ref()?.first().map(ErrorLine::shown)
     }
 }
 
@@ -80,6 +114,11 @@ impl Failure {
             Ending::Exit(0) => Outcome::Pass,
             _ => Outcome::CannotTell,
         }
+    }
+
+    /// Refuses a pattern that is no regular expression.
+    pub(crate) fn validate(&self) -> Result<(), Error> {
+        Ok(self.pattern.as_deref().map(capture::compile).transpose().map(drop)?)
     }
 
     /// Whether the user has left it to the first failing run to define the failure.

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use boolsect::explain::Outcome;
+use boolsect::format::printable;
 use boolsect::logic::Assignment;
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -62,15 +63,24 @@ impl History {
             self.endings.entry(ending).or_default().push((place, configuration));
         }
         let sought = self.sought();
-        if std::mem::replace(&mut self.learned, sought) == self.learned {
+        let before = std::mem::replace(&mut self.learned, sought);
+        if before == self.learned {
             return false;
         }
         let mut revised = false;
         for (i, record) in self.records.iter_mut().enumerate() {
-            let outcome = self.failure.judge(&record.observation, self.learned.as_ref());
-            revised |= std::mem::replace(&mut record.outcome, outcome) != outcome && i < place;
+            record.outcome = self.failure.judge(&record.observation, self.learned.as_ref());
+            revised |= record.outcome != self.failure.judge(&record.observation, before.as_ref())
+                && i < place;
         }
         revised
+    }
+
+    /// Takes the outcomes as the search sees them, which tells failures apart by their symptoms.
+    pub fn relabel(&mut self, outcomes: Vec<Outcome>) {
+        for (record, outcome) in self.records.iter_mut().zip(outcomes) {
+            record.outcome = outcome;
+        }
     }
 
     fn sought(&self) -> Option<Ending> {
@@ -113,13 +123,15 @@ impl History {
 }
 
 impl Record {
-    /// The outcome and the ending, in words.
+    /// The outcome, the ending and the error, in words.
     pub(crate) fn verdict(&self) -> String {
         let (outcome, seen) = (outcome_name(self.outcome), &self.observation);
         let matched = if seen.matched { ", pattern seen" } else { "" };
+        let error =
+            seen.error().map(|text| format!(" [{:.100}]", printable(&text))).unwrap_or_default();
         match seen.ending {
-            Ending::Said(_) => outcome.to_owned(),
-            _ => format!("{outcome} ({}{matched}, {:.2} s)", seen.ending, seen.seconds),
+            Ending::Said(_) => format!("{outcome}{error}"),
+            _ => format!("{outcome} ({}{matched}, {:.2} s){error}", seen.ending, seen.seconds),
         }
     }
 }

@@ -9,14 +9,16 @@ use std::{env, fs};
 
 use boolsect::Cancel;
 use boolsect::explain::Space;
-use boolsect::logic::Assignment;
+use boolsect::logic::{Assignment, Var};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::capture::{self, Capture};
+use crate::ending::CANNOT_TELL;
 use crate::error::at;
+use crate::source::{Launch, LayOut, Layout, Workspace, Workspaces};
 use crate::template::{Piece, variable};
-use crate::{Error, Failure, Observation, Template, unix};
+use crate::{Ending, Error, Failure, Observation, Template, symptom, unix};
 
 /// A command, and how to judge it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,6 +43,8 @@ pub struct Job {
     /// Likewise, the words that the knobs which are off would have if they were on. Their
     /// environment variables must not be inherited.
     absent: String,
+    /// Under a source, what sets the configuration up, and where. The words are then the settings.
+    laid_out: Option<(Layout, Workspaces)>,
 }
 
 /// A run that came to its end.
@@ -55,19 +59,38 @@ pub struct Finished {
 impl BlackBox {
     /// Refuses a command that could not learn a configuration of `space`, or a bad pattern.
     pub fn validate(&self, space: &Space) -> Result<(), Error> {
-        self.failure.pattern.as_deref().map(capture::compile).transpose()?;
+        self.failure.validate()?;
         self.template.validate(space)
     }
 
     /// The job that runs the configuration `x`.
     pub fn job(&self, space: &Space, x: &Assignment) -> Job {
+        self.job_of(space, x, &|_| true)
+    }
+
+    /// The same, but a switch that is off is spelled only if it `matters`.
+    pub(crate) fn job_of(
+        &self,
+        space: &Space,
+        x: &Assignment,
+        matters: &dyn Fn(Var) -> bool,
+    ) -> Job {
         let template = &self.template;
-        let absent = template.env.then(|| template.spell(space, &x.combine(x, |word, _| !word)));
+        let absent =
+            template.env.then(|| template.spell(space, &x.combine(x, |word, _| !word), &|_| true));
         Job {
             black_box: self.clone(),
-            words: template.spell(space, x),
+            words: template.spell(space, x, matters),
             absent: absent.unwrap_or_default(),
+            laid_out: None,
         }
+    }
+
+    /// The job that has `x` laid out before it runs.
+    pub(crate) fn job_in(&self, space: &Space, x: &Assignment, by: (&Layout, &Workspaces)) -> Job {
+        let words = space.settings(x).flat_map(|setting| [setting, "\0"]).collect();
+        let laid_out = Some((by.0.clone(), by.1.clone()));
+        Job { black_box: self.clone(), words, absent: String::new(), laid_out }
     }
 }
 
@@ -75,7 +98,38 @@ impl Job {
     /// Runs the command and leaves none of its process group behind. `{file}` and `{dir}` are made
     /// in the temporary folder, and removed. `cancel` cuts the run short, which gives `None`.
     pub fn run(&self, cancel: &Cancel) -> Result<Option<Finished>, Error> {
-        let BlackBox { template, directory, timeout, failure } = &self.black_box;
+        match &self.laid_out {
+            Some((layout, workspaces)) => self.run_in(layout.get(), &workspaces.take()?, cancel),
+            None => self.run_plainly(cancel),
+        }
+    }
+
+    fn run_in(
+        &self,
+        layout: &dyn LayOut,
+        workspace: &Workspace,
+        cancel: &Cancel,
+    ) -> Result<Option<Finished>, Error> {
+        let BlackBox { template, directory, .. } = &self.black_box;
+        let args = template.args.iter().map(OsString::from).collect();
+        let mut launch = Launch { args, directory: directory.clone(), env: Vec::new() };
+        let mut finished =
+            match layout.lay_out(&self.words().collect_vec(), workspace, &mut launch, cancel) {
+                _ if cancel.is_cancelled() => return Ok(None),
+                Err(error) => return Err(error),
+                Ok(None) => self.launch(launch, cancel)?,
+                Ok(Some(reason)) => {
+                    let (ending, seconds) = (Ending::Exit(CANNOT_TELL), 0.0);
+                    let observation = Observation { ending, matched: false, errors: None, seconds };
+                    return Ok(Some(Finished { observation, output: reason.into_bytes() }));
+                }
+            };
+        finished.iter_mut().try_for_each(|finished| layout.judge(finished, workspace))?;
+        Ok(finished)
+    }
+
+    fn run_plainly(&self, cancel: &Cancel) -> Result<Option<Finished>, Error> {
+        let BlackBox { template, directory, .. } = &self.black_box;
         let needs_scratch = template.uses(Piece::File) || template.uses(Piece::Dir);
         let scratch = needs_scratch.then(unix::Scratch::new).transpose()?;
         let own = |name| scratch.as_ref().map(|s| s.path().join(name)).unwrap_or_default();
@@ -86,33 +140,51 @@ impl Job {
         if template.uses(Piece::Dir) {
             fs::create_dir(&dir).map_err(at(&dir))?;
         }
+        let args = self.args(|text| text.into(), file.as_os_str(), dir.as_os_str());
+        let unset = self.unset().map(|name| (name.into(), None));
+        let env =
+            unset.chain(self.variables().map(|(name, value)| (name.into(), Some(value.into()))));
+        self.launch(Launch { args, directory: directory.clone(), env: env.collect() }, cancel)
+    }
+
+    fn launch(
+        &self,
+        Launch { args, directory, env }: Launch,
+        cancel: &Cancel,
+    ) -> Result<Option<Finished>, Error> {
+        let (BlackBox { timeout, failure, .. }, directory) = (&self.black_box, &directory);
         // Else a missing folder would be reported as a missing program.
         fs::metadata(directory).map_err(at(directory))?;
-
-        let mut args = self.args(|text| text.into(), file.as_os_str(), dir.as_os_str()).into_iter();
+        let mut args = args.into_iter();
         let program = args.next().ok_or(Error::NoCommand)?;
         if unix::is_crlf_script(&program, directory) {
             return Err(Error::CarriageReturn(program.to_string_lossy().into_owned()));
         }
         let mut command = Command::new(program);
         command.args(args).current_dir(directory);
-        for name in self.unset() {
-            command.env_remove(name);
+        for (name, value) in env {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
         }
-        command.envs(self.variables());
 
         let mut capture =
             Capture::new(failure.pattern.as_deref().map(capture::compile).transpose()?);
         let ended = unix::run(command, *timeout, cancel, &mut |bytes| capture.push(bytes))?;
         let (output, matched) = capture.finish();
-        Ok(ended.map(|(ending, time)| Finished {
-            observation: Observation { ending, matched, seconds: time.as_millis() as f32 / 1000.0 },
-            output,
+        Ok(ended.map(|(ending, time)| {
+            let errors = ending.is_failure().then(|| symptom::errors(&output));
+            let seconds = time.as_millis() as f32 / 1000.0;
+            Finished { observation: Observation { ending, matched, errors, seconds }, output }
         }))
     }
 
     /// A line for a POSIX shell that does the same as [`Job::run`], but for the time-out.
     pub fn shell_line(&self) -> String {
+        if let Some((layout, _)) = &self.laid_out {
+            return layout.get().line(&self.words().collect_vec(), &self.black_box);
+        }
         let BlackBox { template, directory, .. } = &self.black_box;
         let mut steps = Vec::new();
         if template.uses(Piece::File) {

@@ -40,14 +40,17 @@ mod page;
 mod recheck;
 mod session;
 mod setup;
+#[allow(dead_code, unreachable_code, unused, reason = "no source uses the seam yet")]
+mod source;
 mod spec;
 mod summary;
+mod symptom;
 mod template;
 mod unix;
 mod update;
 mod workers;
 
-pub use ending::{Ending, Failure, Observation};
+pub use ending::{Ending, Failure, Observation, Said};
 pub use error::Error;
 pub use history::Record;
 pub use job::{BlackBox, Finished, Job, quote};
@@ -55,8 +58,12 @@ pub use journal::Folder;
 pub use recheck::{Fate, Recheck, Rechecked};
 pub use session::Session;
 pub use setup::{Clauses, Constraints, DryRun, Settings, Setup};
-pub use spec::{CommandSpec, Effort, Input, Jobs, Names, OnTimeout, Spec, Time};
+pub use source::{Answer, Source};
+pub use spec::{
+    CommandSpec, Effort, Goal, Input, Jobs, Manner, Names, OnTimeout, Sought, Spec, Time,
+};
 pub use summary::{OtherEnding, Summary};
+pub use symptom::ErrorLine;
 pub use template::Template;
 pub use unix::suspend;
 pub use update::Update;

@@ -3,8 +3,9 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use boolsect::explain::{Cause, Outcome, Run};
+use boolsect::explain::{Cause, Outcome, Run, Status};
 use boolsect::logic::Assignment;
+use itertools::Itertools;
 use serde::Serialize;
 
 use crate::error::at;
@@ -65,10 +66,19 @@ impl Session {
     ) -> Result<Recheck, E> {
         let report = self.report();
         let (mut causes, mut stopped) = (Vec::new(), false);
-        for (cause, evidence) in report.fails_when.causes.into_iter().zip(report.evidence) {
+        let of_formula = report.fails_when.causes.into_iter().zip(report.evidence);
+        let mut shown =
+            of_formula.map(|(c, e)| (c, e.reproduced_by, e.passes_when_gone)).collect_vec();
+        if !matches!(report.status, Status::Explained) {
+            let culprits = report.culprits.into_iter();
+            shown.extend(culprits.map(|c| (c.when, Some(c.reproduced_by), c.passes_when_gone)));
+        }
+        for (cause, run, passes_when_gone) in
+            shown.into_iter().unique_by(|(cause, ..)| cause.clone())
+        {
             let shows =
                 |run: &&Run| run.outcome == Outcome::Fail && cause.term.eval(&run.configuration);
-            let witness = evidence.reproduced_by.and_then(|run| self.search.run(run));
+            let witness = run.and_then(|run| self.search.run(run));
             let witness = witness.or_else(|| self.search.runs().iter().find(shows));
             let name = format!("recheck-{}.log", causes.len() + 1);
             let log = self.folder().map(|folder| folder.runs().join(name)).unwrap_or_default();
@@ -80,7 +90,7 @@ impl Session {
                 fate = match outcome {
                     Some(Outcome::Fail) => Fate::StillFails,
                     Some(Outcome::CannotTell) => Fate::CannotTell,
-                    Some(Outcome::Pass) if runs >= evidence.passes_when_gone => Fate::Gone,
+                    Some(Outcome::Pass) if runs >= passes_when_gone => Fate::Gone,
                     Some(Outcome::Pass) | None => Fate::NotRun,
                 };
             }
@@ -99,7 +109,7 @@ impl Session {
     ) -> Result<Option<Finished>, Error> {
         let folder = self.folder()?;
         folder.prepare()?;
-        let finished = self.journal.guard(|| command.job(self.space(), x).run(&self.cancel))?;
+        let finished = self.journal.guard(|| self.job(command, x).run(&self.cancel))?;
         if let Some(finished) = &finished {
             private::write(log, &finished.output).map_err(at(log))?;
         }

@@ -3,11 +3,13 @@
 use std::path::Path;
 
 use boolsect::Cancel;
-use boolsect::explain::{Outcome, Progress, Report, Run, Search, Space, Step, Trial};
+use boolsect::explain::{Outcome, Progress, Report, Run, Search, Space, Step, Trial, Until};
+use boolsect::logic::Assignment;
 
 use crate::history::History;
-use crate::journal::{self, Answer, Contents, Entry, Journal, Past, Stage, Writer};
-use crate::{Error, Folder, Observation, Record, Settings, Setup};
+use crate::journal::{self, Answer, Contents, Entry, Journal, Past, Standing, Writer};
+use crate::source::Staged;
+use crate::{BlackBox, Effort, Error, Folder, Job, Observation, Record, Said, Settings, Setup};
 
 /// A search whose every run is written to a journal.
 ///
@@ -23,7 +25,8 @@ pub struct Session {
     pub(crate) journal: Journal,
     pub(crate) cancel: Cancel,
     pub(crate) started: usize,
-    pub(crate) stages: Vec<Stage>,
+    pub(crate) narrowing: Vec<Standing>,
+    pub(crate) staged: Option<Staged>,
     /// The answer in the journal, and the number of runs that it is about.
     stored: Option<(Answer, usize)>,
     /// The question that is open, and whether `search` asked it rather than an earlier one.
@@ -34,7 +37,7 @@ impl Session {
     /// Starts a search, with its journal in the folder `place` or else under `.boolsect`.
     pub fn create(setup: Setup, place: Option<&Path>, cancel: &Cancel) -> Result<Session, Error> {
         let Setup { space, constraints, settings } = setup;
-        let search = settings.search(constraints.apply(space)?, cancel)?;
+        let search = settings.search(constraints.apply(space)?, false, cancel)?;
         let folder = Folder::create(place)?;
         folder.prepare()?;
         let writer = Writer::create(&folder, search.space(), &constraints, &settings)?;
@@ -52,7 +55,7 @@ impl Session {
         Setup { space, constraints, settings }: Setup,
         cancel: &Cancel,
     ) -> Result<Session, Error> {
-        let search = settings.search(constraints.apply(space)?, cancel)?;
+        let search = settings.search(constraints.apply(space)?, false, cancel)?;
         Session::assemble(search, settings, Journal::None, Contents::default(), cancel)
     }
 
@@ -68,19 +71,29 @@ impl Session {
     pub fn resume(folder: Folder, cancel: &Cancel) -> Result<Session, Error> {
         let mut writer = Writer::open(&folder)?;
         let (space, settings, contents) = journal::read(&folder)?;
-        let search = settings.search(space, cancel)?;
+        let search = settings.search(space, contents.staged.is_some(), cancel)?;
         writer.mend(contents.length, contents.line_ended)?;
+        writer.migrate()?;
         folder.prepare()?;
         Session::assemble(search, settings, Journal::open(folder, writer), contents, cancel)
     }
 
-    fn assemble(
+    pub(crate) fn assemble(
         search: Search,
         settings: Settings,
         journal: Journal,
         contents: Contents,
         cancel: &Cancel,
     ) -> Result<Session, Error> {
+        let (origin, latest) = contents.staged.unzip();
+        let stored = contents.answer.map(|answer| (answer, contents.finished.len()));
+        let mut stages = Vec::new();
+        for (stage, settings, runs) in contents.earlier {
+            let search = Search::cancellable(stage.space()?, settings.options.clone(), cancel)?;
+            stages.push((Some(stage), search, settings, runs));
+        }
+        stages.push((latest, search, settings, contents.finished.into_values().collect()));
+        let (first, search, settings, runs) = stages.remove(0);
         let mut session = Session {
             search,
             settings,
@@ -88,13 +101,33 @@ impl Session {
             journal,
             cancel: cancel.clone(),
             started: contents.started,
-            stages: contents.stages,
-            stored: contents.answer.map(|answer| (answer, contents.finished.len())),
+            narrowing: Vec::new(),
+            staged: origin.zip(first).map(|(origin, stage)| Staged {
+                origin,
+                stage,
+                earlier: Vec::new(),
+            }),
+            stored,
             pending: contents.pending.map(|trial| (trial, false)),
         };
-        session.recall(contents.finished.into_values().collect())?;
+        session.recall(runs)?;
+        for (stage, search, settings, runs) in stages {
+            stage.map(|stage| session.enter(stage, search, settings, runs)).transpose()?;
+        }
+        session.narrowing = contents.narrowing;
         session.suggest_stored();
         Ok(session)
+    }
+
+    /// Makes the changes that a user may when a search goes on.
+    pub fn adjust(&mut self, mut effort: Effort) -> Result<(), Error> {
+        if let Some(staged) = &mut self.staged
+            && let Some(goal) = effort.until.take()
+        {
+            self.journal.append(&Entry::Goal(goal))?;
+            staged.origin.goal = goal;
+        }
+        self.amend(|settings| effort.amend(settings))
     }
 
     /// Changes the settings from here on. If that changes any, outstanding trials are given up.
@@ -105,7 +138,7 @@ impl Session {
             return Ok(());
         }
         let runs = self.finished();
-        let search = settings.search(self.space().clone(), &self.cancel)?;
+        let search = settings.search(self.space().clone(), self.staged.is_some(), &self.cancel)?;
         self.journal.append(&Entry::Settings(Box::new(settings.clone())))?;
         (self.search, self.settings) = (search, settings);
         self.pending.iter_mut().for_each(|(_, asked)| *asked = false);
@@ -162,22 +195,51 @@ impl Session {
 
     /// What to paste, or to do, to repeat a finished run.
     pub fn line(&self, run: usize) -> Option<String> {
-        Some(self.settings.line(self.space(), &self.search.run(run)?.configuration))
+        let Some((Staged { origin, stage, earlier }, command)) =
+            self.staged.as_ref().zip(self.settings.command.as_ref())
+        else {
+            return Some(self.settings.line(
+                self.space(),
+                &self.search.run(run)?.configuration,
+                &|_| true,
+            ));
+        };
+        let mut stages =
+            earlier.iter().map(|over| (&over.stage, &over.search)).chain([(stage, &self.search)]);
+        stages.find_map(|(stage, search)| {
+            let by = (&stage.layout, &origin.workspaces);
+            Some(command.job_in(search.space(), &search.run(run)?.configuration, by).shell_line())
+        })
+    }
+
+    /// The job that runs the configuration `x` with `command`.
+    pub(crate) fn job(&self, command: &BlackBox, x: &Assignment) -> Job {
+        match &self.staged {
+            Some(Staged { origin, stage, .. }) => {
+                command.job_in(self.space(), x, (&stage.layout, &origin.workspaces))
+            }
+            None => command.job(self.space(), x),
+        }
     }
 
     /// Where the search stands.
     pub fn progress(&mut self) -> Result<Progress, Error> {
         let progress = self.search.progress();
-        if !self.is_closed() && self.stages.last().map_or(0, |stage| stage.runs) < progress.runs {
-            self.stages.push(Stage::from(&progress));
-            self.journal.append(&Entry::Progress(Stage::from(&progress)))?;
+        self.relabel();
+        if !self.is_closed() && self.narrowing.last().map_or(0, |stage| stage.runs) < progress.runs
+        {
+            self.narrowing.push(Standing::from(&progress));
+            self.journal.append(&Entry::Progress(Standing::from(&progress)))?;
         }
         Ok(progress)
     }
 
     /// As [`Search::ask`].
     pub fn ask(&mut self) -> Result<Step, Error> {
-        let step = self.search.ask();
+        let mut step = self.search.ask();
+        while step == Step::Done && self.advance()? {
+            step = self.search.ask();
+        }
         match &step {
             Step::Run(trial) => {
                 self.note_start(trial).or_else(|error| self.cancel(trial.number).and(Err(error)))?
@@ -189,9 +251,10 @@ impl Session {
     }
 
     /// As [`Search::tell`], for a run that took `seconds`.
-    pub fn tell(&mut self, run: usize, outcome: Outcome, seconds: f32) -> Result<(), Error> {
-        self.search.tell(run, outcome)?;
-        self.note_end(run, Observation::said(outcome, seconds))
+    pub fn tell(&mut self, run: usize, said: impl Into<Said>, seconds: f32) -> Result<(), Error> {
+        let observation = Observation::said(said.into(), seconds);
+        self.search.tell(run, self.history.judge(&observation))?;
+        self.note_end(run, observation)
     }
 
     /// As [`Search::cancel`].
@@ -216,7 +279,7 @@ impl Session {
             Some((trial, true)) => self.tell(trial.number, outcome, seconds),
             Some((Trial { number, configuration }, false)) => {
                 self.search.recall(Run { number, configuration, outcome })?;
-                self.note_end(number, Observation::said(outcome, seconds))
+                self.note_end(number, Observation::said(outcome.into(), seconds))
             }
             None => Ok(()),
         }
@@ -225,10 +288,11 @@ impl Session {
     /// Takes back the last result, if there is one, and makes its run the open question again.
     pub fn undo(&mut self) -> Result<bool, Error> {
         let mut runs = self.finished();
-        let Some(Past { number, configuration, .. }) = runs.pop() else { return Ok(false) };
+        let own = |last: &mut Past| last.number > self.runs_before();
+        let Some(Past { number, configuration, .. }) = runs.pop_if(own) else { return Ok(false) };
         self.journal.append(&Entry::Undo { run: number })?;
         self.stored = None;
-        self.stages.retain(|stage| stage.runs <= runs.len());
+        self.narrowing.retain(|stage| stage.runs <= runs.len());
         self.pending = Some((Trial { number, configuration }, false));
         self.restart(runs).map(|()| true)
     }
@@ -237,11 +301,12 @@ impl Session {
     /// hide an earlier one from `resume`.
     pub fn discard_if_empty(&mut self) {
         if let Journal::Open(folder, _) = &self.journal
-            && self.records().is_empty()
+            && self.all_records().is_empty()
             // Else what is in the folder is not this search's.
             && self.journal.put_back().is_ok()
         {
             folder.remove();
+            self.staged.iter().for_each(|staged| staged.origin.workspaces.remove());
             self.journal = Journal::None;
         }
     }
@@ -249,10 +314,14 @@ impl Session {
     /// The engine's report. Its formulas are kept, so that whoever reads the journal sees the same.
     pub(crate) fn report(&mut self) -> Report {
         let report = self.search.report();
+        self.relabel();
         let answer = Answer::new(&report);
         let current = Some((answer.clone(), report.runs));
         // It follows from the runs, so a journal that cannot take it has lost nothing.
-        if current != self.stored && self.journal.append(&Entry::Answer(answer)).is_ok() {
+        if self.settings.options.until == Until::Formula
+            && current != self.stored
+            && self.journal.append(&Entry::Answer(answer)).is_ok()
+        {
             self.stored = current;
         }
         report
@@ -270,11 +339,12 @@ impl Session {
 
     /// Replaces the engine by one that knows only `runs`.
     pub(crate) fn restart(&mut self, runs: Vec<Past>) -> Result<(), Error> {
-        self.search = self.settings.search(self.space().clone(), &self.cancel)?;
+        self.search =
+            self.settings.search(self.space().clone(), self.staged.is_some(), &self.cancel)?;
         self.recall(runs)
     }
 
-    fn recall(&mut self, runs: Vec<Past>) -> Result<(), Error> {
+    pub(crate) fn recall(&mut self, runs: Vec<Past>) -> Result<(), Error> {
         let failure = self.settings.command.as_ref().map(|command| command.failure.clone());
         self.history = History::new(failure.unwrap_or_default(), &self.settings.options.failing);
         for past in &runs {
@@ -284,9 +354,33 @@ impl Session {
             let Past { number, configuration, alone, .. } = past;
             (Run { number, configuration, outcome: record.outcome }, alone)
         };
-        Ok(self
-            .search
-            .recall_all(runs.into_iter().zip(self.history.records()).map(judged).collect())?)
+        self.search
+            .recall_all(runs.into_iter().zip(self.history.records()).map(judged).collect())?;
+        self.search.number_after(self.runs_before());
+        (0..self.records().len()).try_for_each(|place| self.describe(place))?;
+        self.relabel();
+        Ok(())
+    }
+
+    /// Tells the engine the symptom of the run with this place among the records.
+    pub(crate) fn describe(&mut self, place: usize) -> Result<(), Error> {
+        let Record { run, observation, .. } = &self.history.records()[place];
+        match self.settings.symptom(observation, self.search.space()) {
+            Some(symptom) => Ok(self.search.describe(*run, symptom)?),
+            None => Ok(()),
+        }
+    }
+
+    /// The number of the last run of the earlier stages.
+    fn runs_before(&self) -> usize {
+        let earlier = self.staged.iter().flat_map(|staged| &staged.earlier);
+        earlier.flat_map(|over| over.search.runs()).map(|run| run.number).max().unwrap_or(0)
+    }
+
+    fn relabel(&mut self) {
+        if self.settings.options.until != Until::Formula {
+            self.history.relabel(self.search.outcomes());
+        }
     }
 
     fn suggest_stored(&mut self) {
@@ -310,6 +404,7 @@ impl Session {
     fn note_end(&mut self, run: usize, observation: Observation) -> Result<(), Error> {
         if let Some(finished) = self.search.runs().last() {
             self.history.push(run, &finished.configuration, observation.clone());
+            self.describe(self.records().len() - 1)?;
         }
         self.journal.append(&Entry::End { run, observation })?;
         // The caller's run may have deleted it.

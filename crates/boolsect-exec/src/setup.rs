@@ -4,13 +4,15 @@ use std::collections::HashMap;
 use std::fmt;
 
 use boolsect::Cancel;
-use boolsect::explain::{self, Options, Repeatability, Search, Space, Step};
+use boolsect::explain::{
+    self, Hint, Options, Outcome, Repeatability, Search, Space, Step, Symptom, Until,
+};
 use boolsect::format::printable;
 use boolsect::logic::{Assignment, Cnf, Lit, Var};
 use serde::{Deserialize, Serialize};
 
 use crate::journal::{literals, packed, signed};
-use crate::{BlackBox, Error};
+use crate::{BlackBox, Ending, Error, Observation, symptom};
 
 /// A dry run prints at most this much of a command line.
 const LONGEST_LINE: usize = 10_000;
@@ -29,6 +31,9 @@ pub struct Setup {
 /// Which configurations may be run.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Constraints {
+    /// The choices whose values come in their order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ordered: Vec<String>,
     /// Expressions that must hold.
     pub require: Vec<String>,
     /// Sets of clauses that must have a model.
@@ -62,6 +67,8 @@ pub struct Settings {
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Options")]
 struct StoredOptions {
+    #[serde(default)]
+    until: Until,
     seed: u64,
     depth: usize,
     #[serde(default)]
@@ -75,6 +82,8 @@ struct StoredOptions {
     #[serde(with = "packed::list")]
     passing: Vec<Assignment>,
     between: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    hints: Vec<Hint>,
 }
 
 /// What a search would do.
@@ -92,10 +101,10 @@ impl Setup {
     /// Checks everything that a search would, and runs nothing.
     pub fn dry_run(self) -> Result<DryRun, Error> {
         let mut search =
-            self.settings.search(self.constraints.apply(self.space)?, &Cancel::new())?;
+            self.settings.search(self.constraints.apply(self.space)?, false, &Cancel::new())?;
         let max_runs = self.settings.options.run_limit();
         let first = match search.ask() {
-            Step::Run(trial) => self.settings.line(search.space(), &trial.configuration),
+            Step::Run(trial) => self.settings.line(search.space(), &trial.configuration, &|_| true),
             Step::Wait | Step::Done => String::new(),
         };
         let expected_runs = search.progress().runs_left.min(max_runs);
@@ -107,9 +116,15 @@ impl Settings {
     /// The most runs that a user may ask to keep going.
     pub const MOST_JOBS: usize = 1024;
 
-    /// A new engine, if the command is fit to run.
-    pub(crate) fn search(&self, space: Space, cancel: &Cancel) -> Result<Search, Error> {
+    /// A new engine, if the command is fit to run. One that is `laid_out` needs no placeholder.
+    pub(crate) fn search(
+        &self,
+        space: Space,
+        laid_out: bool,
+        cancel: &Cancel,
+    ) -> Result<Search, Error> {
         match &self.command {
+            Some(command) if laid_out => command.failure.validate()?,
             Some(command) => command.validate(&space)?,
             None if self.by_hand => {}
             None => return Err(Error::NoCommand),
@@ -117,10 +132,25 @@ impl Settings {
         Ok(Search::cancellable(space, self.options.clone(), cancel)?)
     }
 
+    /// What a run says went wrong. There is none where the user has named the failure.
+    pub(crate) fn symptom(&self, seen: &Observation, space: &Space) -> Option<Symptom> {
+        let errors = seen.errors.as_ref()?;
+        if seen.ending == Ending::Said(Outcome::Fail) {
+            return seen.error().map(Symptom::new);
+        }
+        let command = self.command.as_ref().filter(|command| command.failure.is_open())?;
+        Some(symptom::symptom(errors, &|word| command.template.is_knob(word, space)))
+    }
+
     /// What to paste, or to do, to run the configuration `x`.
-    pub(crate) fn line(&self, space: &Space, x: &Assignment) -> String {
+    pub(crate) fn line(
+        &self,
+        space: &Space,
+        x: &Assignment,
+        matters: &dyn Fn(Var) -> bool,
+    ) -> String {
         match &self.command {
-            Some(command) => command.job(space, x).shell_line(),
+            Some(command) => command.job_of(space, x, matters).shell_line(),
             None if x.count_ones() == 0 => "everything off".to_owned(),
             None => format!(
                 "with only: {}",
@@ -132,6 +162,7 @@ impl Settings {
 
 impl Constraints {
     pub(crate) fn apply(&self, mut space: Space) -> Result<Space, Error> {
+        self.ordered.iter().try_for_each(|choice| space.order(choice))?;
         for rule in &self.require {
             space.require(rule)?;
         }

@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 use std::{fmt, fs};
 
-use boolsect::explain::{Outcome, Report};
+use boolsect::explain::{Cause, Culprit, Evidence, Outcome, Report, Status};
 use boolsect::format::printable;
+use boolsect::logic::Var;
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::{Ending, Record, Session, quote};
+use crate::{Answer, Ending, Record, Session, quote};
 
 /// A longer line goes into a script, as a terminal would bury the answer under it.
 const LONGEST_LINE: usize = 500;
@@ -26,12 +27,17 @@ pub struct Summary {
     pub unfinished: usize,
     /// For each cause, in order, a line to paste that reproduces it.
     pub reproduce: Vec<Option<String>>,
+    /// The same for each culprit.
+    pub reproduce_culprits: Vec<Option<String>>,
     /// Which endings counted as the failure, in words.
     pub failure_sought: Option<String>,
     /// The failures and time-outs that were not the failure sought, and so could not tell.
     pub other_endings: Vec<OtherEnding>,
     /// The folder of the journal, if there is one.
     pub journal: Option<PathBuf>,
+    /// The answer in the terms of the source of the knobs, if there is one.
+    #[serde(flatten)]
+    pub source: Option<Answer>,
 }
 
 /// An ending that was not the failure sought.
@@ -39,6 +45,8 @@ pub struct Summary {
 pub struct OtherEnding {
     /// The ending.
     pub ending: Ending,
+    /// The line that names the error in the first of the runs, if they have one.
+    pub error: Option<String>,
     /// The runs that ended so.
     pub runs: Vec<usize>,
 }
@@ -46,7 +54,8 @@ pub struct OtherEnding {
 impl Session {
     /// The answer so far. A line to paste that is too long to print is saved beside the journal.
     pub fn summary(&mut self) -> Summary {
-        let mut report = self.report();
+        let (stage, source) = (self.report(), self.source_answer());
+        let mut report = source.as_ref().map_or(stage, |answer| answer.report.clone());
         // A question that a person has left open is no execution.
         let unfinished =
             if self.settings.by_hand { 0 } else { self.started.saturating_sub(report.runs) };
@@ -56,24 +65,47 @@ impl Session {
             record.outcome == Outcome::CannotTell
                 && (ending.is_failure() || *ending == Ending::TimedOut)
         };
-        let others =
-            self.records().iter().filter(other).map(|r| (r.observation.ending.clone(), r.run));
-        let others =
-            others.into_group_map().into_iter().map(|(ending, runs)| OtherEnding { ending, runs });
+        let others = self.all_records().into_iter().filter(other);
+        let others = others.into_group_map_by(|r| r.observation.ending.clone()).into_iter();
+        let others = others.map(|(ending, records)| OtherEnding {
+            ending,
+            error: records[0].observation.error(),
+            runs: records.iter().map(|record| record.run).collect(),
+        });
+        // Where the user has named the failure, the engine knows of no symptom.
+        for culprit in &mut report.culprits {
+            let record =
+                self.all_records().into_iter().find(|record| record.run == culprit.reproduced_by);
+            culprit.symptom = culprit.symptom.take().or_else(|| record?.observation.error());
+        }
+        let causes = report.fails_when.causes.iter().zip(&report.evidence);
         Summary {
-            warning: self.warning(),
+            warning: source
+                .as_ref()
+                .and_then(|answer| answer.warning.clone())
+                .or_else(|| self.warning()),
             unfinished,
-            reproduce: report.evidence.iter().map(|e| self.short_line(e.reproduced_by?)).collect(),
+            reproduce: causes
+                .map(|(cause, evidence)| self.cause_line(cause, evidence, &report))
+                .collect(),
+            reproduce_culprits: report
+                .culprits
+                .iter()
+                .map(|culprit| self.culprit_line(culprit))
+                .collect(),
             failure_sought: self.history.failure_sought(),
             other_endings: others.sorted_by_key(|other| other.runs[0]).collect(),
             journal: self.journal.folder().map(|folder| folder.path().to_owned()),
             report,
+            source,
         }
     }
 
     fn warning(&self) -> Option<String> {
         let command = self.settings.command.as_ref()?;
-        if let Err(error) = command.validate(self.space()) {
+        if self.staged.is_none()
+            && let Err(error) = command.validate(self.space())
+        {
             return Some(format!("Do not trust this answer: {error}."));
         }
         let (pattern, records) = (printable(command.failure.pattern.as_ref()?), self.records());
@@ -88,8 +120,29 @@ impl Session {
         Some(format!("The pattern `{pattern}` never matched{though}."))
     }
 
-    pub(crate) fn short_line(&self, run: usize) -> Option<String> {
-        let line = self.line(run)?;
+    /// The other knobs are shown not to matter only by a checked formula, with all of them free.
+    fn cause_line(&self, cause: &Cause, evidence: &Evidence, report: &Report) -> Option<String> {
+        let shown = report.status == Status::Explained
+            && report.untestable == 0
+            && !self.space().is_constrained();
+        self.short_line(evidence.reproduced_by?, &|var| !shown || cause.term.value(var).is_some())
+    }
+
+    /// It has failed both with the other changes and without them.
+    fn culprit_line(&self, culprit: &Culprit) -> Option<String> {
+        let failing = self.settings.options.failing.first();
+        let changed = |var| failing.is_none_or(|failing| failing.get(var));
+        let named =
+            |var| [&culprit.when, &culprit.needs].iter().any(|c| c.term.value(var).is_some());
+        self.short_line(culprit.reproduced_by, &|var| named(var) || !changed(var))
+    }
+
+    /// The line of a run, without the switches that are off and do not matter.
+    fn short_line(&self, run: usize, matters: &dyn Fn(Var) -> bool) -> Option<String> {
+        let line = match self.staged {
+            Some(_) => self.line(run)?,
+            None => self.settings.line(self.space(), &self.search.run(run)?.configuration, matters),
+        };
         let Some(folder) = self.journal.folder() else { return Some(line) };
         let script = folder.log(run).with_extension("sh");
         let long = self.settings.command.is_some() && line.len() > LONGEST_LINE;
@@ -105,7 +158,11 @@ impl Summary {
         notes.extend(
             self.failure_sought.iter().map(|sought| format!("The failure sought: {sought}.")),
         );
-        for OtherEnding { ending, runs } in &self.other_endings {
+        for OtherEnding { ending, error, runs } in &self.other_endings {
+            let error = error
+                .as_ref()
+                .map(|text| format!(" ({:.100})", printable(text)))
+                .unwrap_or_default();
             let more = if runs.len() > 5 {
                 format!(" and {} more", runs.len() - 5)
             } else {
@@ -113,7 +170,7 @@ impl Summary {
             };
             let (noun, first) =
                 (if runs.len() == 1 { "run" } else { "runs" }, runs.iter().take(5).join(", "));
-            notes.push(format!("Not the failure sought, so counted as cannot tell: {ending}, in {noun} {first}{more}."));
+            notes.push(format!("Not the failure sought, so counted as cannot tell: {ending}, in {noun} {first}{more}{error}."));
         }
         if self.unfinished > 0 {
             notes.push(format!("Runs cut short, which count for nothing: {}.", self.unfinished));
@@ -122,23 +179,27 @@ impl Summary {
     }
 
     /// The engine's text, about finished runs, with `line` under each cause.
-    pub(crate) fn text(&self, line: impl Fn(usize) -> Option<String>) -> String {
+    pub(crate) fn text(&self, in_full: bool, line: impl Fn(usize) -> Option<String>) -> String {
         let mut report = self.report.clone();
         report.runs -= self.unfinished;
-        report.display_with(line).to_string()
+        match self.source.as_ref().filter(|answer| !answer.lead.is_empty()) {
+            Some(answer) => format!("{answer}\n{}", report.without_culprits(in_full)),
+            None if in_full => format!("{:#}", report.display_with(line)),
+            None => report.display_with(line).to_string(),
+        }
     }
 }
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let lines = self.report.evidence.iter().zip(&self.reproduce);
-        let line = |run| {
-            lines.clone().find(|(evidence, _)| evidence.reproduced_by == Some(run))?.1.clone()
-        };
+        let causes = self.report.evidence.iter().map(|e| e.reproduced_by).zip(&self.reproduce);
+        let culprits = self.report.culprits.iter().map(|c| Some(c.reproduced_by));
+        let lines = causes.chain(culprits.zip(&self.reproduce_culprits));
+        let line = |run| lines.clone().find(|&(by, _)| by == Some(run))?.1.clone();
         if let Some(warning) = &self.warning {
             writeln!(f, "{warning}")?;
         }
-        f.write_str(self.text(line).trim_end())?;
+        f.write_str(self.text(f.alternate(), line).trim_end())?;
         let notes = self.notes();
         if !notes.is_empty() {
             write!(f, "\n\n{}", notes.join("\n"))?;

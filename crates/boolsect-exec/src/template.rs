@@ -1,7 +1,7 @@
 //! How a configuration reaches the command.
 
 use boolsect::explain::Space;
-use boolsect::logic::Assignment;
+use boolsect::logic::{Assignment, Var};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -80,7 +80,8 @@ impl Template {
             return Err(Error::Chosen);
         }
         if self.env {
-            let all = |value| self.spell(space, &Assignment::constant(space.vars(), value));
+            let all =
+                |value| self.spell(space, &Assignment::constant(space.vars(), value), &|_| true);
             let words = all(true) + &all(false);
             if let Some(word) = words.split_terminator('\0').find(|w| variable(w).0.is_empty()) {
                 return Err(Error::Variable(word.to_owned()));
@@ -90,11 +91,19 @@ impl Template {
     }
 
     /// The words of `x`, each followed by a NUL. One string is far cheaper than a million.
-    pub(crate) fn spell(&self, space: &Space, x: &Assignment) -> String {
+    /// A switch that is off has words only if it `matters`, or if their place tells whose they are.
+    pub(crate) fn spell(
+        &self,
+        space: &Space,
+        x: &Assignment,
+        matters: &dyn Fn(Var) -> bool,
+    ) -> String {
         let [off, on] = [&self.off, &self.on]
             .map(|words| words.iter().map(|word| word.split("{}").collect_vec()).collect_vec());
         let mut words = String::new();
-        for var in 0..space.switches() {
+        let placed =
+            !on.iter().any(|parts| parts.len() > 1) || !off.iter().any(|parts| parts.len() > 1);
+        for var in (0..space.switches()).filter(|&var| x.get(var) || placed || matters(var)) {
             for parts in if x.get(var) { &on } else { &off } {
                 words.extend(Itertools::intersperse(parts.iter().copied(), space.name(var)));
                 words.push('\0');
@@ -110,6 +119,15 @@ impl Template {
             }
         }
         words
+    }
+
+    /// Whether `word` is how the command is told of some knob.
+    pub(crate) fn is_knob(&self, word: &str, space: &Space) -> bool {
+        let spellings = self.on.iter().chain(&self.off).filter_map(|word| word.split_once("{}"));
+        let names =
+            spellings.filter_map(|(start, end)| word.strip_prefix(start)?.strip_suffix(end));
+        let joined = word.split_once('=').map(|(name, value)| [name, value]).into_iter().flatten();
+        names.chain(joined).chain([word]).any(|name| space.var(name).is_some())
     }
 
     pub(crate) fn uses(&self, piece: Piece) -> bool {

@@ -11,6 +11,8 @@ use crate::Record;
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Update<'a> {
+    /// What the current stage of a source looks for.
+    pub stage: Option<&'a str>,
     /// Where the search stands.
     pub progress: &'a Progress,
     /// The runs that have finished since the last update.

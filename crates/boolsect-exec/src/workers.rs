@@ -6,11 +6,10 @@ use std::thread::{self, JoinHandle};
 use std::time::Instant;
 
 use boolsect::Cancel;
-use boolsect::explain::Outcome;
 use boolsect::logic::Assignment;
 
 use crate::journal::{Entry, Journal};
-use crate::{Error, Finished, Job, Observation};
+use crate::{Error, Finished, Job, Observation, Said};
 
 /// Makes the runs of [`Session::drive_on`](crate::Session::drive_on), here or on other machines.
 pub trait Workers {
@@ -56,8 +55,8 @@ pub(crate) type Message = (usize, Result<Option<Observation>, Error>);
 
 impl Reply {
     /// Gives the outcome of a run that is no command's.
-    pub fn say(self, outcome: Outcome) {
-        let observation = Observation::said(outcome, self.began.elapsed().as_secs_f32());
+    pub fn say(self, said: impl Into<Said>) {
+        let observation = Observation::said(said.into(), self.began.elapsed().as_secs_f32());
         self.send(Ok(Some(Finished { observation, output: Vec::new() })));
     }
 

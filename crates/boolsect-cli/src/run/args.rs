@@ -9,12 +9,14 @@ In COMMAND:
   {dir}   an empty folder of this run's own
 
 COMMAND passes with exit status 0, and cannot tell with 125. Unless you name the failure sought, it
-is the status or signal of the first failing run, and other endings cannot tell.
+is the status or signal of the first failing run, and other endings cannot tell. Errors that share a
+status are told apart by their messages.
 
-Example:
+Examples:
+  boolsect run --passing old.txt --failing new.txt --until fix -- ./test.sh {file}
   boolsect run --knobs flags.txt --on '-f{}' --off '-fno-{}' -- ./build-and-test.sh {}";
 
-/// Find the formula of when a command fails
+/// Find which knobs make a command fail: the culprit, a fix, or the whole formula
 #[derive(clap::Args)]
 #[command(after_help = PLACEHOLDERS)]
 pub struct Args {

@@ -15,19 +15,22 @@ use boolsect_exec::{Error, Session, Summary};
 use crate::Exit;
 use crate::signals::Signals;
 use crate::terminal::{self, note};
-pub use args::Args;
-use args::Output;
+pub use args::{Args, Output};
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
-    let journal = args.spec.journal.clone();
+    let journal = args.spec.manner.journal.clone();
     let setup = args.spec.setup(note)?;
     if args.dry_run {
         terminal::print_result(&setup.dry_run()?, args.output.json)?;
         return Ok(Exit::Done);
     }
     let cancel = Signals::catch()?.cancel;
-    let mut session = Session::create(setup, journal.as_deref(), &cancel)?;
-    let exit = search(&mut session, &cancel, args.output);
+    start(Session::create(setup, journal.as_deref(), &cancel)?, &cancel, args.output)
+}
+
+/// [`search`], for a session that is new.
+pub fn start(mut session: Session, cancel: &Cancel, output: Output) -> anyhow::Result<Exit> {
+    let exit = search(&mut session, cancel, output);
     if exit.is_err() {
         session.discard_if_empty();
     }
@@ -67,8 +70,16 @@ fn search(session: &mut Session, cancel: &Cancel, output: Output) -> anyhow::Res
     } else if summary.report.stopped.is_some() && !summary.report.set_aside.is_empty() {
         note(format_args!("\nAfter a repair: boolsect resume {folder}"));
     } else if !output.quiet {
-        note(format_args!("\nAs a web page: boolsect report {folder}"));
-        if summary.report.status == Status::Explained {
+        note("");
+        match summary.report.status {
+            Status::Isolated if summary.report.fixes.is_empty() => {
+                note(format_args!("For a fix:     boolsect resume {folder} --until fix"))
+            }
+            Status::Isolated | Status::Incomplete => {}
+            _ => note(format_args!("In full:       boolsect show {folder}")),
+        }
+        note(format_args!("As a web page: boolsect report {folder}"));
+        if summary.report.status.is_success() {
             note(format_args!("After a fix:   boolsect recheck {folder}"));
         }
     }
@@ -85,5 +96,5 @@ fn is_deleted(error: &anyhow::Error) -> bool {
 }
 
 fn exit(summary: &Summary) -> Exit {
-    if summary.report.status == Status::Explained { Exit::Done } else { Exit::Incomplete }
+    if summary.report.status.is_success() { Exit::Done } else { Exit::Incomplete }
 }

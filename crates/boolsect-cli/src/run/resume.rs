@@ -43,6 +43,6 @@ impl Journal {
 pub fn run(args: Args) -> anyhow::Result<Exit> {
     let cancel = Signals::catch()?.cancel;
     let mut session = Session::resume(args.journal.folder()?, &cancel)?;
-    session.amend(|settings| args.effort.amend(settings))?;
+    session.adjust(args.effort)?;
     super::search(&mut session, &cancel, args.output)
 }

@@ -7,7 +7,7 @@ use anyhow::Context;
 use super::resume::Journal;
 use crate::{Exit, terminal};
 
-/// Print the answer of a search so far, its runs, or one run's output
+/// Print the answer of a search in full, its runs, or one run's output
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -27,7 +27,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     let mut session = args.journal.open()?;
     if let Some(run) = args.run {
         let folder = session.folder()?;
-        let record = session.records().iter().find(|record| record.run == run);
+        let record = session.all_records().into_iter().find(|record| record.run == run);
         let found = record.zip(session.line(run));
         let (record, line) =
             found.with_context(|| format!("no run {run} has finished in {folder}"))?;
@@ -39,10 +39,13 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
             false => terminal::write(&output)?,
         }
     } else if args.runs {
-        session.records().iter().try_for_each(terminal::print)?;
+        session.all_records().into_iter().try_for_each(terminal::print)?;
     } else {
         let summary = session.summary();
-        terminal::print_result(&summary, args.json)?;
+        match args.json {
+            true => terminal::print_result(&summary, true)?,
+            false => terminal::print(format_args!("{summary:#}"))?,
+        }
         return Ok(super::exit(&summary));
     }
     Ok(Exit::Done)

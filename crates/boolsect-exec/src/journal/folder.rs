@@ -103,6 +103,10 @@ impl Folder {
         self.0.join(JOURNAL)
     }
 
+    pub(crate) fn store(&self) -> PathBuf {
+        self.own("source")
+    }
+
     pub(crate) fn runs(&self) -> PathBuf {
         self.own("runs")
     }
@@ -144,11 +148,13 @@ impl Folder {
     /// Removes what a search has put here, and the folder if that was all.
     pub(crate) fn remove(&self) {
         let _ = fs::remove_dir_all(self.runs());
+        let _ = fs::remove_dir_all(self.store());
         let ignore = self.0.join(".gitignore");
         if fs::read(&ignore).is_ok_and(|text| text == IGNORE_ALL.as_bytes()) {
             let _ = fs::remove_file(ignore);
         }
-        let _ = fs::remove_file(self.journal()).and_then(|()| fs::remove_dir(&self.0));
+        let _ = fs::remove_file(self.journal());
+        let _ = fs::remove_dir(&self.0);
     }
 }
 

@@ -16,15 +16,17 @@ use boolsect::explain::{Choice, Progress, Purpose, Report};
 use boolsect::logic::{Assignment, Dnf, Lit, Term, Var};
 use serde::{Deserialize, Serialize};
 
-use crate::{Constraints, Observation, Settings};
+use crate::source::{Stage, Workspaces};
+use crate::{Constraints, Goal, Observation, Settings, Source};
 pub use folder::Folder;
 pub(crate) use read::{Contents, Past, read};
 pub(crate) use write::{Journal, Writer};
 
-const VERSION: u64 = 1;
+/// Version 1 is version 2 without its goals, symptoms and sources, so one reader serves both.
+const VERSION: u64 = 2;
 
 /// The first line.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 struct Header<'a> {
     boolsect_journal: u64,
     #[serde(borrow)]
@@ -35,6 +37,17 @@ struct Header<'a> {
     /// The journal's folder as seen from the command's, if it is inside. With it, a project that
     /// is moved or copied along with its journals runs in its new place.
     place: Option<PathBuf>,
+    /// If there is one, the knobs are in the stages instead.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    origin: Option<Origin>,
+}
+
+/// Where the knobs of a search come from, if not from a list.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Origin {
+    pub source: Source,
+    pub goal: Goal,
+    pub workspaces: Workspaces,
 }
 
 /// A name that borrows from the line if it can, as there may be a million.
@@ -47,6 +60,10 @@ struct Name<'a>(#[serde(borrow)] Cow<'a, str>);
 pub(crate) enum Entry {
     /// The settings from here on.
     Settings(Box<Settings>),
+    /// A stage of a source begins.
+    Stage { stage: Box<Stage>, settings: Box<Settings> },
+    /// How far a source goes from here on.
+    Goal(Goal),
     /// A run is about to start.
     Start {
         run: usize,
@@ -68,7 +85,7 @@ pub(crate) enum Entry {
     /// A run's result is taken back.
     Undo { run: usize },
     /// Where the search stood.
-    Progress(Stage),
+    Progress(Standing),
     /// The formulas when the search stopped, from which a reader starts.
     Answer(Answer),
 }
@@ -109,16 +126,16 @@ pub(crate) fn literals(numbers: &[i32], vars: usize) -> Option<Vec<Lit>> {
 
 /// Where the search stood after some runs. It is kept for the report alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Stage {
+pub(crate) struct Standing {
     pub runs: usize,
     pub suspects: usize,
     pub causes: usize,
     pub checking: bool,
 }
 
-impl From<&Progress> for Stage {
-    fn from(progress: &Progress) -> Stage {
+impl From<&Progress> for Standing {
+    fn from(progress: &Progress) -> Standing {
         let &Progress { runs, suspects, checking, .. } = progress;
-        Stage { runs, suspects, causes: progress.causes.len(), checking }
+        Standing { runs, suspects, causes: progress.causes.len(), checking }
     }
 }

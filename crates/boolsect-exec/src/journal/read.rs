@@ -10,8 +10,9 @@ use boolsect::logic::Assignment;
 use indexmap::IndexMap;
 use serde::Deserialize;
 
-use super::{Answer, Entry, Folder, Header, Stage, VERSION};
+use super::{Answer, Entry, Folder, Header, Origin, Standing, VERSION};
 use crate::error::at;
+use crate::source::Stage;
 use crate::{Error, Observation, Settings};
 
 /// What the lines of a journal add up to.
@@ -23,16 +24,22 @@ pub(crate) struct Contents {
     pub started: usize,
     /// The run that was last started or taken back, if it has no result.
     pub pending: Option<Trial>,
-    pub stages: Vec<Stage>,
+    pub narrowing: Vec<Standing>,
     /// The stored answer, unless a run has finished or been taken back since.
     pub answer: Option<Answer>,
     /// The number of bytes before any torn line.
     pub length: u64,
     /// Whether the last of them is a newline.
     pub line_ended: bool,
-    settings: Option<Settings>,
+    /// The source, if there is one, and its latest stage. All the above is of that stage.
+    pub staged: Option<(Origin, Stage)>,
+    /// Its earlier stages.
+    pub earlier: Vec<(Stage, Settings, Vec<Past>)>,
+    pub(crate) settings: Option<Settings>,
+    pub(crate) space: Option<Space>,
+    pub(crate) origin: Option<Origin>,
     /// The configuration of each run that has started, and whether it has been alone.
-    unfinished: HashMap<usize, (Assignment, bool)>,
+    pub(crate) unfinished: HashMap<usize, (Assignment, bool)>,
 }
 
 /// A finished run that is yet to be judged.
@@ -50,9 +57,9 @@ pub(crate) fn read(folder: &Folder) -> Result<(Space, Settings, Contents), Error
     let mut reader = BufReader::new(File::open(&path).map_err(at(&path))?);
     let mut line = Vec::new();
     reader.read_until(b'\n', &mut line).map_err(at(&path))?;
-    let (space, place) = header(&line).map_err(|cause| damaged(1, cause))?;
-
     let mut contents = Contents { length: line.len() as u64, ..Contents::default() };
+    let place = header(&line, &mut contents).map_err(|cause| damaged(1, cause))?;
+
     for number in 2.. {
         line.clear();
         if reader.read_until(b'\n', &mut line).map_err(at(&path))? == 0 {
@@ -60,7 +67,7 @@ pub(crate) fn read(folder: &Folder) -> Result<(Space, Settings, Contents), Error
         }
         let ended = line.ends_with(b"\n");
         match serde_json::from_slice(&line) {
-            Ok(entry) => contents.add(entry, &space).map_err(|cause| damaged(number, cause))?,
+            Ok(entry) => contents.add(entry).map_err(|cause| damaged(number, cause))?,
             Err(_) if line.trim_ascii().is_empty() => {}
             Err(_) if !ended => break,
             Err(error) if !error.is_data() && reader.fill_buf().is_ok_and(<[u8]>::is_empty) => {
@@ -72,8 +79,9 @@ pub(crate) fn read(folder: &Folder) -> Result<(Space, Settings, Contents), Error
         contents.line_ended = ended;
     }
 
-    let settings = contents.settings.take();
-    let mut settings = settings.ok_or_else(|| damaged(2, "the settings are missing".to_owned()))?;
+    let latest = contents.space.take().zip(contents.settings.take());
+    let (space, mut settings) =
+        latest.ok_or_else(|| damaged(2, "the settings are missing".to_owned()))?;
     if let (Some(command), Some(project)) =
         (&mut settings.command, project(folder, place.as_deref()))
     {
@@ -82,13 +90,14 @@ pub(crate) fn read(folder: &Folder) -> Result<(Space, Settings, Contents), Error
     Ok((space, settings, contents))
 }
 
-fn header(line: &[u8]) -> Result<(Space, Option<PathBuf>), String> {
+/// Puts the knobs or their source into `contents`, and gives the journal's place.
+fn header(line: &[u8], contents: &mut Contents) -> Result<Option<PathBuf>, String> {
     #[derive(Deserialize)]
     struct Version {
         boolsect_journal: u64,
     }
     match serde_json::from_slice(line) {
-        Ok(Version { boolsect_journal: VERSION }) => {}
+        Ok(Version { boolsect_journal: 1..=VERSION }) => {}
         Ok(Version { boolsect_journal: other }) => {
             return Err(format!(
                 "this is version {other} of the format; it needs a newer boolsect"
@@ -97,9 +106,14 @@ fn header(line: &[u8]) -> Result<(Space, Option<PathBuf>), String> {
         Err(_) => return Err("this is not the header of a boolsect journal".to_owned()),
     }
     let header: Header = serde_json::from_slice(line).map_err(|error| cause(&error))?;
+    if header.origin.is_some() {
+        contents.origin = header.origin;
+        return Ok(header.place);
+    }
     let space = Space::with_choices(header.knobs.into_iter().map(|name| name.0), header.choices);
     let space = space.map_err(Error::from).and_then(|space| header.constraints.apply(space));
-    Ok((space.map_err(|error| error.to_string())?, header.place))
+    contents.space = Some(space.map_err(|error| error.to_string())?);
+    Ok(header.place)
 }
 
 /// The error without its position, which counts from the start of the line.
@@ -121,15 +135,31 @@ fn project(folder: &Folder, place: Option<&Path>) -> Option<PathBuf> {
 }
 
 impl Contents {
-    fn add(&mut self, entry: Entry, space: &Space) -> Result<(), String> {
+    fn add(&mut self, entry: Entry) -> Result<(), String> {
         if matches!(entry, Entry::End { .. } | Entry::Undo { .. }) {
             self.answer = None;
         }
         match entry {
             Entry::Answer(answer) => self.answer = Some(answer),
             Entry::Settings(settings) => self.settings = Some(*settings),
+            Entry::Goal(goal) => self.staged.iter_mut().for_each(|(origin, _)| origin.goal = goal),
+            Entry::Stage { stage, settings } => {
+                self.space = Some(stage.space().map_err(|error| error.to_string())?);
+                let origin = match self.staged.take().zip(self.settings.replace(*settings)) {
+                    Some(((origin, stage), settings)) => {
+                        let runs = std::mem::take(&mut self.finished).into_values().collect();
+                        self.earlier.push((stage, settings, runs));
+                        origin
+                    }
+                    None => self.origin.take().ok_or("this search has no source")?,
+                };
+                self.staged = Some((origin, *stage));
+                (self.pending, self.answer, self.narrowing, self.unfinished) = Default::default();
+            }
             Entry::Start { run, configuration, crowded, .. } => {
-                if self.finished.contains_key(&run) || configuration.len() != space.vars() {
+                if self.finished.contains_key(&run)
+                    || Some(configuration.len()) != self.space.as_ref().map(Space::vars)
+                {
                     return Err(format!("run {run} is already finished, or has other knobs"));
                 }
                 self.started += 1;
@@ -149,11 +179,11 @@ impl Contents {
                 let undone = self.finished.shift_remove(&run);
                 let Past { configuration, .. } =
                     undone.ok_or(format!("run {run} has not finished"))?;
-                self.stages.retain(|stage| stage.runs <= self.finished.len());
+                self.narrowing.retain(|stage| stage.runs <= self.finished.len());
                 self.unfinished.insert(run, (configuration.clone(), true));
                 self.pending = Some(Trial { number: run, configuration });
             }
-            Entry::Progress(stage) => self.stages.push(stage),
+            Entry::Progress(stage) => self.narrowing.push(stage),
         }
         Ok(())
     }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
+use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -13,8 +14,9 @@ use boolsect::explain::Space;
 use serde::Serialize;
 
 use super::store::Store;
-use super::{Entry, Folder, Header, Name, VERSION, private};
+use super::{Entry, Folder, Header, Name, Origin, VERSION, private};
 use crate::error::at;
+use crate::source::Stage;
 use crate::{Constraints, Error, Settings};
 
 /// Flushing to the disk guards against a power cut, but would dominate runs of a millisecond.
@@ -112,17 +114,43 @@ impl Writer {
         constraints: &Constraints,
         settings: &Settings,
     ) -> Result<Writer, Error> {
+        let header = Header {
+            knobs: (0..space.switches()).map(|var| Name(space.name(var).into())).collect(),
+            choices: space.choices().iter().map(|(choice, _)| choice.clone()).collect(),
+            constraints: Cow::Borrowed(constraints),
+            ..Header::default()
+        };
+        Writer::start(folder, header, settings, Entry::Settings(Box::new(settings.clone())))
+    }
+
+    /// The same for a source, at its first stage.
+    pub fn of_source(
+        folder: &Folder,
+        origin: &Origin,
+        stage: &Stage,
+        settings: &Settings,
+    ) -> Result<Writer, Error> {
+        let first =
+            Entry::Stage { stage: Box::new(stage.clone()), settings: Box::new(settings.clone()) };
+        Writer::start(
+            folder,
+            Header { origin: Some(origin.clone()), ..Header::default() },
+            settings,
+            first,
+        )
+    }
+
+    fn start(
+        folder: &Folder,
+        header: Header,
+        settings: &Settings,
+        first: Entry,
+    ) -> Result<Writer, Error> {
         let path = folder.journal();
         let draft = path.with_extension("new");
         let here = folder.path().canonicalize().map_err(at(folder.path()))?;
         let place = settings.command.as_ref().and_then(|c| here.strip_prefix(&c.directory).ok());
-        let header = Header {
-            boolsect_journal: VERSION,
-            knobs: (0..space.switches()).map(|var| Name(space.name(var).into())).collect(),
-            choices: space.choices().iter().map(|(choice, _)| choice.clone()).collect(),
-            constraints: Cow::Borrowed(constraints),
-            place: place.map(Into::into),
-        };
+        let header = Header { boolsect_journal: VERSION, place: place.map(Into::into), ..header };
         let file = private::file()
             .read(true)
             .append(true)
@@ -131,7 +159,7 @@ impl Writer {
             .map_err(at(&draft))?;
         let mut writer = Writer::lock(folder, file)?;
         writer.write(&header).map_err(at(&draft))?;
-        writer.append(&Entry::Settings(Box::new(settings.clone())))?;
+        writer.append(&first)?;
         fs::rename(&draft, &path).map_err(at(&path))?;
         Ok(writer)
     }
@@ -171,6 +199,19 @@ impl Writer {
         let ending: &[u8] = if line_ended { b"" } else { b"\n" };
         let file = &mut self.store.file;
         file.set_len(length).and_then(|()| file.write_all(ending)).map_err(at(&self.path))
+    }
+
+    /// Marks a journal of version 1 as version 2, before it gets entries that an older release would
+    /// misread. One byte changes, so no crash can leave that half done.
+    pub fn migrate(&mut self) -> Result<(), Error> {
+        const OLD: &[u8] = br#"{"boolsect_journal":1,"#;
+        let mut start = [0; OLD.len()];
+        let file =
+            File::options().read(true).write(true).open(&self.path).map_err(at(&self.path))?;
+        if file.read_exact_at(&mut start, 0).is_ok() && start == OLD {
+            file.write_all_at(b"2", OLD.len() as u64 - 2).map_err(at(&self.path))?;
+        }
+        Ok(())
     }
 
     fn append(&mut self, entry: &Entry) -> Result<(), Error> {

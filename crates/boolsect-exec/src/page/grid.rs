@@ -20,7 +20,13 @@ const LONGEST_LABEL: usize = 34;
 
 /// Runs are grouped by what explains them, so that each cause shows as solid stripes.
 pub(super) fn draw(session: &Session, report: &Report, vars: &[Var]) -> Markup {
-    let causes = &report.fails_when.causes;
+    let mut causes = report.fails_when.causes.iter().collect_vec();
+    if causes.is_empty() {
+        causes.extend(report.culprits.iter().map(|culprit| &culprit.when));
+    }
+    let runs = session.search.runs().iter().zip(session.records());
+    let runs =
+        runs.map(|(run, record)| Run { outcome: record.outcome, ..run.clone() }).collect_vec();
     let group = |run: &&Run| match run.outcome {
         Outcome::Fail => {
             causes.iter().position(|c| c.term.eval(&run.configuration)).unwrap_or(causes.len())
@@ -29,12 +35,12 @@ pub(super) fn draw(session: &Session, report: &Report, vars: &[Var]) -> Markup {
         Outcome::CannotTell => causes.len() + 2,
     };
     let title = |group: usize| match group.checked_sub(causes.len()) {
-        None => format!("Failed by cause {}", group + 1),
-        Some(0) => "Failed outside the formula".to_owned(),
+        None => format!("Failed by {}", causes[group]),
+        Some(0) => "Failed by no cause that is shown".to_owned(),
         Some(1) => "Passed".to_owned(),
         Some(_) => "Could not tell".to_owned(),
     };
-    let groups = session.search.runs().iter().into_group_map_by(group);
+    let groups = runs.iter().into_group_map_by(group);
     let rows = &vars[..vars.len().min(MOST_ROWS)];
     html! {
         p.muted {
@@ -63,7 +69,15 @@ fn block(session: &Session, rows: &[Var], runs: &[&Run], cause: Option<&Term>) -
     let left =
         LETTER * rows.iter().map(|&var| label(name(var)).chars().count() + 1).fold(8, usize::max);
     let top = |row: usize| CELL * (row + 1) + 4;
-    let marked = |var| cause.is_some_and(|term| term.value(var).is_some());
+    // A term may name the values that a choice must not have, and the guilty ones are the others.
+    let guilty = |term: &Term, var| match session.space().choice_of(var) {
+        Some((_, values)) => {
+            let named = values.clone().filter_map(|value| term.value(value)).collect_vec();
+            term.value(var).unwrap_or(!named.is_empty() && !named.contains(&true))
+        }
+        None => term.value(var).is_some(),
+    };
+    let marked = |var| cause.is_some_and(|term| guilty(term, var));
     html! {
         svg.grid width=(left + CELL * runs.len()) height=(top(rows.len())) role="img" aria-label="runs against knobs" {
             text.muted x=(left - LETTER) y=(CELL - 3) { "outcome" }

@@ -1,30 +1,38 @@
 //! A search as one HTML page that needs no other file, no network and no script.
 
+mod culprits;
 mod grid;
 mod narrowing;
 
-use boolsect::explain::{Cause, Evidence, Outcome, Pair, Report, Run, Status};
-use boolsect::logic::Var;
+use std::fs;
+
+use boolsect::explain::{Cause, Outcome, Pair, Report, Run, Status};
+use boolsect::format::printable;
+use boolsect::logic::{Term, Var};
 use itertools::Itertools;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use crate::ending::outcome_name;
 use crate::{Session, quote};
 
-/// A longer line to paste is left in its script.
-const LONGEST_LINE: usize = 20_000;
+/// So many of the last lines of a failure's output are shown.
+const OUTPUT_LINES: usize = 25;
 
-/// A choice with more values shows only those that the formulas name.
+/// A choice with more values shows only some guilty ones.
 const MOST_VALUES: usize = 12;
 
 impl Session {
     /// The report as a web page.
     pub fn page(&mut self) -> String {
         let summary = self.summary();
+        // Under a source, the pictures are of the last stage.
+        let stage = summary.source.is_some().then(|| self.search.report());
         let (report, this) = (&summary.report, &*self);
+        let stage = stage.as_ref().unwrap_or(report);
         let (status, lead) = match report.status {
             Status::Explained if report.proved => ("proved", "Fails when"),
             Status::Explained => ("explained", "Fails when"),
+            Status::Isolated => ("isolated", ""),
             Status::Incomplete => ("incomplete", "Incomplete: what the runs have shown so far"),
             Status::NeverFails => ("never fails", "No run failed"),
             Status::AlwaysFails => ("always fails", "No run passed"),
@@ -43,16 +51,18 @@ impl Session {
                     style { (PreEscaped(include_str!("style.css"))) }
                 }
                 body {
-                    p.muted { "boolsect report " span.badge.done[report.status == Status::Explained] { (status) } }
-                    h1 { (lead) }
+                    p.muted { "boolsect report " span.badge.done[report.status.is_success()] { (status) } }
+                    (culprits::lead(&summary))
+                    @if report.culprits.is_empty() { h1 { (lead) } } @else if !lead.is_empty() { h2 { (lead) } }
                     @if let Some(warning) = &summary.warning { p { strong { (warning) } } }
                     @if let Some(reason) = &report.stopped { p { strong { (reason) } } }
                     @if has_formula { p.formula { (report.fails_when) } }
+                    (culprits::symptoms(report))
                     @if !report.untestable_when.causes.is_empty() {
                         p { "Cannot be tested when " code { (report.untestable_when) } }
                     }
                     p {
-                        (space.switches() + space.choices().len()) " knobs, " (this.records().len()) " runs: "
+                        (space.switches() + space.choices().len()) " knobs, " (this.all_records().len()) " runs: "
                         (report.passed) " passed, " (report.failed) " failed and " (report.untestable) " could not tell."
                         @for note in summary.notes() { " " (note) }
                     }
@@ -61,18 +71,29 @@ impl Session {
                     }
 
                     h2 { "The runs against the knobs that matter" }
-                    (grid::draw(this, report, &this.relevant(report)))
+                    (grid::draw(this, stage, &this.relevant(stage)))
 
-                    @if !report.evidence.is_empty() { h2 { "Why each setting matters" } }
+                    @if !report.evidence.is_empty() || !report.culprits.is_empty() { h2 { "Why each setting matters" } }
+                    @for culprit in &report.culprits {
+                        section { h3 { "Culprit: " code { (culprit.when) } } (this.pairs(&culprit.when, &culprit.pairs)) (this.output(culprit.reproduced_by)) }
+                    }
                     @for (i, (cause, evidence)) in report.fails_when.causes.iter().zip(&report.evidence).enumerate() {
-                        section { h3 { "Cause " (i + 1) ": " code { (cause) } } (this.evidence(cause, evidence)) }
+                        section {
+                            h3 { "Cause " (i + 1) ": " code { (cause) } }
+                            (this.pairs(cause, &evidence.pairs))
+                            @if let (Some(run), Some(line)) = (evidence.reproduced_by, &summary.reproduce[i]) {
+                                p { "To reproduce it, as in " (link(run, Outcome::Fail)) ":" }
+                                pre.paste { (line) }
+                                (this.output(run))
+                            }
+                        }
                     }
 
                     h2 { "How the search narrowed" }
-                    (narrowing::draw(&this.stages, this.records()))
+                    (narrowing::draw(&this.narrowing, this.records()))
 
                     h2 { "The answer in full" }
-                    pre.prose { (summary.text(|_| None)) }
+                    pre.prose { (summary.text(true, |_| None)) }
 
                     h2 { "Every run" }
                     details { summary { "In the order in which they finished" } (this.table()) }
@@ -84,20 +105,36 @@ impl Session {
 
     /// The variables that the formulas name, those of one cause together.
     fn relevant(&self, report: &Report) -> Vec<Var> {
-        let causes = report.fails_when.causes.iter().chain(&report.untestable_when.causes);
-        let with_other_values = |var: Var| match self.space().choice_of(var) {
-            Some((_, values)) if values.len() <= MOST_VALUES => values.clone(),
-            _ => var..var + 1,
+        let culprits = report.culprits.iter().flat_map(|culprit| [&culprit.when, &culprit.needs]);
+        let causes =
+            culprits.chain(&report.fails_when.causes).chain(&report.untestable_when.causes);
+        let causes = causes.chain(report.fixes.iter().map(|fix| &fix.changes));
+        let rows = |term: &Term, var: Var| match self.space().choice_of(var) {
+            Some((_, values)) if values.len() <= MOST_VALUES => values.clone().collect(),
+            Some((_, values)) if term.value(var) == Some(false) => values
+                .clone()
+                .filter(|&value| term.value(value).is_none())
+                .take(MOST_VALUES)
+                .collect(),
+            _ => vec![var],
         };
-        let named = causes.flat_map(|cause| cause.term.lits()).map(|lit| lit.var());
-        named.flat_map(with_other_values).unique().collect()
+        let of = |Cause { term, .. }: &Cause| {
+            term.lits().iter().flat_map(|lit| rows(term, lit.var())).collect_vec()
+        };
+        causes.flat_map(of).unique().collect()
     }
 
-    fn evidence(&self, cause: &Cause, evidence: &Evidence) -> Markup {
-        let line = evidence.reproduced_by.and_then(|run| {
-            let whole = self.line(run).filter(|line| line.len() <= LONGEST_LINE);
-            Some((run, whole.or_else(|| self.short_line(run))?))
-        });
+    /// The end of what a run printed.
+    fn output(&self, run: usize) -> Markup {
+        let log = self.journal.folder().and_then(|folder| fs::read(folder.output(run)).ok());
+        let text = String::from_utf8_lossy(log.as_deref().unwrap_or_default());
+        let lines = text.trim_end().lines().tail(OUTPUT_LINES);
+        let end =
+            lines.map(|line| format!("{:.300}", printable(&line.replace('\t', "    ")))).join("\n");
+        html! { @if !end.is_empty() { details { summary { "The end of its output" } pre { (end) } } } }
+    }
+
+    fn pairs(&self, cause: &Cause, pairs: &[Pair]) -> Markup {
         html! {
             @if !cause.conditions.is_empty() {
                 div.scroll { table {
@@ -105,7 +142,7 @@ impl Session {
                     @for condition in &cause.conditions {
                         tr {
                             td { code { (condition) } }
-                            @match evidence.pairs.iter().find(|pair| pair.knob == condition.knob) {
+                            @match pairs.iter().find(|pair| pair.knob == condition.knob) {
                                 Some(pair) => {
                                     td { (link(pair.failing, Outcome::Fail)) }
                                     td { (link(pair.passing, Outcome::Pass)) }
@@ -116,10 +153,6 @@ impl Session {
                         }
                     }
                 } }
-            }
-            @if let Some((run, line)) = line {
-                p { "To reproduce it, as in " (link(run, Outcome::Fail)) ":" }
-                pre.paste { (line) }
             }
         }
     }
@@ -142,11 +175,11 @@ impl Session {
         html! {
             table {
                 tr { th { "Run" } th { "Outcome" } th { "Knobs on" } }
-                @for record in self.records() {
+                @for record in self.all_records() {
                     tr #{ "run-" (record.run) } {
                         td { (record.run) }
                         td { span.dot.(class(record.outcome)) {} (record.verdict()) }
-                        td { (self.search.run(record.run).map_or(0, on)) }
+                        td { @if let Some(run) = self.search.run(record.run) { (on(run)) } }
                     }
                 }
             }

@@ -5,14 +5,14 @@ use maud::{Markup, html};
 
 use super::class;
 use crate::Record;
-use crate::journal::Stage;
+use crate::journal::Standing;
 
 const LEFT: f64 = 64.0;
 const WIDTH: f64 = 840.0;
 const TOP: f64 = 24.0;
 const BOTTOM: f64 = 204.0;
 
-pub(super) fn draw(stages: &[Stage], records: &[Record]) -> Markup {
+pub(super) fn draw(stages: &[Standing], records: &[Record]) -> Markup {
     let Some(most) = stages.iter().map(|stage| stage.suspects).max() else {
         return html! { p.muted { "No run has finished yet." } };
     };
@@ -27,7 +27,7 @@ pub(super) fn draw(stages: &[Stage], records: &[Record]) -> Markup {
         stages.iter().map(|stage| format!("{},{}", x(stage.runs), y(stage.suspects))).join(" ");
     let steps = || stages.iter().tuple_windows::<(_, _)>();
     // A cause that was later withdrawn gets no ring.
-    let mut settled: Vec<(usize, &Stage)> = Vec::new();
+    let mut settled: Vec<(usize, &Standing)> = Vec::new();
     for (from, to) in steps() {
         while settled.pop_if(|(before, _)| *before >= to.causes).is_some() {}
         settled.extend((from.causes < to.causes).then_some((from.causes, to)));

@@ -39,6 +39,15 @@ pub struct CommandSpec {
     #[arg(long, help_heading = SPELLING)]
     pub env: bool,
 
+    /// Which endings are the failure.
+    #[command(flatten)]
+    pub sought: Sought,
+}
+
+/// The failure sought, as the user names it.
+#[derive(Clone, Debug, Default, Deserialize, clap::Args)]
+#[serde(default, deny_unknown_fields)]
+pub struct Sought {
     /// It ends with this exit status or signal, such as 101 or SIGSEGV; repeatable
     #[arg(long, value_name = "STATUS", value_delimiter = ',', help_heading = SOUGHT)]
     #[serde(deserialize_with = "as_typed")]
@@ -79,25 +88,16 @@ impl CommandSpec {
             directory: self.cwd.map_or_else(here, Ok)?,
             timeout: timeout.map(|time| time.0),
             failure: Failure {
-                endings: self.fail_status,
-                pattern: self.fail_pattern,
-                any: self.any_failure,
-                on_timeout: match self.on_timeout {
+                endings: self.sought.fail_status,
+                pattern: self.sought.fail_pattern,
+                any: self.sought.any_failure,
+                on_timeout: match self.sought.on_timeout {
                     OnTimeout::CannotTell => None,
                     OnTimeout::Fail => Some(Outcome::Fail),
                     OnTimeout::Pass => Some(Outcome::Pass),
                 },
             },
         }))
-    }
-
-    /// Whether any option says which endings are the failure.
-    pub(super) fn names_failure(&self) -> bool {
-        self.narrows_failure() || self.any_failure || self.on_timeout != OnTimeout::CannotTell
-    }
-
-    fn narrows_failure(&self) -> bool {
-        !self.fail_status.is_empty() || self.fail_pattern.is_some()
     }
 
     fn check(&self, timeout: Option<Time>) -> Result<(), Error> {
@@ -108,14 +108,25 @@ impl CommandSpec {
                 "--on, --off, --chosen, --join and --env need a command",
             ),
             (
-                self.any_failure && self.narrows_failure(),
+                self.sought.any_failure && self.sought.is_narrowed(),
                 "--any-failure excludes --fail-status and --fail-pattern",
             ),
             (
-                self.on_timeout != OnTimeout::CannotTell && timeout.is_none(),
+                self.sought.on_timeout != OnTimeout::CannotTell && timeout.is_none(),
                 "--on-timeout needs a --timeout",
             ),
         ])
+    }
+}
+
+impl Sought {
+    /// Whether any option says which endings are the failure.
+    pub(super) fn is_named(&self) -> bool {
+        self.is_narrowed() || self.any_failure || self.on_timeout != OnTimeout::CannotTell
+    }
+
+    fn is_narrowed(&self) -> bool {
+        !self.fail_status.is_empty() || self.fail_pattern.is_some()
     }
 }
 

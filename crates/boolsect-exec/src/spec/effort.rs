@@ -4,7 +4,8 @@ use std::num::ParseFloatError;
 use std::str::FromStr;
 use std::time::Duration;
 
-use serde::Deserialize;
+use boolsect::explain::Until;
+use serde::{Deserialize, Serialize};
 
 use crate::Settings;
 
@@ -12,6 +13,9 @@ use crate::Settings;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, clap::Args)]
 #[serde(default, deny_unknown_fields)]
 pub struct Effort {
+    /// How far to go [default: formula for `run`, cause for `pytest`, and else fix]
+    #[arg(long, value_name = "GOAL", value_enum, help_heading = "Search")]
+    pub until: Option<Goal>,
     /// Check for missed causes of up to N settings [default: 3, or 4 once there are several causes]
     #[arg(long, value_name = "N", help_heading = "Search")]
     pub depth: Option<usize>,
@@ -33,6 +37,7 @@ impl Effort {
     /// Makes the changes.
     pub fn amend(&self, settings: &mut Settings) {
         let options = &mut settings.options;
+        options.until = self.until.map_or(options.until, Until::from);
         if let Some(depth) = self.depth {
             (options.depth, options.deepen) = (depth, false);
         }
@@ -41,6 +46,32 @@ impl Effort {
         settings.jobs = self.jobs.map_or(settings.jobs, |jobs| jobs.0);
         if let Some((command, time)) = settings.command.as_mut().zip(self.timeout) {
             command.timeout = Some(time.0);
+        }
+    }
+}
+
+/// How far a search goes.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum Goal {
+    /// The first bad commit, under `git`; elsewhere the same as `cause`
+    Commit,
+    /// The least changes that make the passing configuration fail
+    Cause,
+    /// Those, and the least that make the failing one pass
+    Fix,
+    /// The whole condition under which it fails
+    Formula,
+}
+
+impl From<Goal> for Until {
+    fn from(goal: Goal) -> Until {
+        match goal {
+            Goal::Commit | Goal::Cause => Until::Cause,
+            Goal::Fix => Until::Fix,
+            Goal::Formula => Until::Formula,
         }
     }
 }

@@ -4,27 +4,30 @@
 //! So a new option needs a field, its use in [`Spec::setup`], and its type in Python's `Options`.
 
 mod command;
+mod common;
 mod effort;
 mod input;
 mod keywords;
 
-use std::path::PathBuf;
+use std::collections::HashMap;
 
-use boolsect::explain::{Choice, Options, Repeatability, Space};
+use boolsect::explain::{Choice, Options, Space};
 use boolsect::format::{self, Dimacs};
 use boolsect::logic::Assignment;
+use itertools::Itertools;
 use serde::Deserialize;
 
-use crate::{Clauses, Constraints, Error, Settings, Setup};
-pub use command::{CommandSpec, OnTimeout};
-pub use effort::{Effort, Jobs, Time};
+use crate::{Clauses, Constraints, Error, Setup};
+pub use command::{CommandSpec, OnTimeout, Sought};
+pub use common::Manner;
+pub use effort::{Effort, Goal, Jobs, Time};
 pub use input::{Input, Names};
 
 /// What the user asked for, on the command line or from Python.
 #[derive(Clone, Debug, Default, Deserialize, clap::Args)]
 #[serde(default, deny_unknown_fields)]
 pub struct Spec {
-    /// The on/off knobs: one name a line, taken literally; - is standard input
+    /// The on/off knobs: one name a line, taken literally; - is standard input [default: the lines of --failing and --passing]
     #[arg(long, value_name = "FILE", help_heading = "Knobs")]
     pub knobs: Option<Names>,
     /// A knob with several values, in which \, is a comma; repeatable
@@ -54,30 +57,14 @@ pub struct Spec {
     /// A promise: turning a knob on never cures the failure
     #[arg(long, help_heading = "Search")]
     pub monotone: bool,
-    /// A promise: a configuration always ends the same way, so rerun nothing
-    #[arg(long, help_heading = "Search")]
-    pub deterministic: bool,
-    /// A failing configuration may pass (also found out without this)
-    #[arg(long, help_heading = "Search")]
-    pub flaky: bool,
-    /// The same seed and the same results give the same runs
-    #[arg(long, value_name = "N", default_value_t, help_heading = "Search")]
-    pub seed: u64,
-    /// What may change when the search goes on.
+    /// The options that every source of knobs has.
     #[command(flatten)]
-    pub effort: Effort,
-
-    /// Judge each run yourself; a COMMAND, if given, sets it up
-    #[arg(long, help_heading = "Running")]
-    pub by_hand: bool,
-    /// A new folder for the journal and each run's output [default: .boolsect/1, 2, ...]
-    #[arg(long, value_name = "FOLDER", help_heading = "Running")]
-    pub journal: Option<PathBuf>,
+    pub manner: Manner,
 }
 
 impl Spec {
     /// Checks the options and reads their files. `note` is told what the user should know of how
-    /// they were read. [`Spec::journal`] is for [`Session::create`](crate::Session::create).
+    /// they were read. [`Manner::journal`] is for [`Session::create`](crate::Session::create).
     pub fn setup(mut self, mut note: impl FnMut(String)) -> Result<Setup, Error> {
         self.check()?;
         let space = self.space(&mut note)?;
@@ -85,13 +72,7 @@ impl Spec {
             given.iter().map(|names| configuration(names, &space)).collect()
         };
         let options = Options {
-            seed: self.seed,
             monotone: self.monotone,
-            repeatability: match (self.deterministic, self.flaky) {
-                (true, _) => Repeatability::Deterministic,
-                (_, true) => Repeatability::Flaky,
-                _ => Repeatability::Unknown,
-            },
             failing: configurations(&self.failing)?,
             passing: configurations(&self.passing)?,
             between: self.between,
@@ -99,10 +80,12 @@ impl Spec {
         };
         let cnf = self.require_dimacs.iter().map(|file| clauses(file, &space, &mut note));
         let cnf = cnf.collect::<Result<_, _>>()?;
-        let command = self.command.black_box(self.effort.timeout)?;
-        let mut settings = Settings { options, jobs: 1, by_hand: self.by_hand, command };
-        self.effort.amend(&mut settings);
-        Ok(Setup { space, constraints: Constraints { require: self.require, cnf }, settings })
+        let settings = self.manner.settings(self.command, options)?;
+        Ok(Setup {
+            space,
+            constraints: Constraints { ordered: Vec::new(), require: self.require, cnf },
+            settings,
+        })
     }
 
     fn check(&self) -> Result<(), Error> {
@@ -111,30 +94,20 @@ impl Spec {
         let from_stdin = files.filter(|&file| *file == Input::Stdin).count();
         refuse([
             (
-                self.knobs.is_none() && self.choices.is_empty(),
-                "there are no knobs to vary: give --knobs or --choice",
+                self.knobs.is_none()
+                    && self.choices.is_empty()
+                    && self.failing.is_empty()
+                    && self.passing.is_empty(),
+                "there are no knobs to vary: give --knobs or --choice, or --failing and --passing",
             ),
             (
                 self.between && (self.failing.is_empty() || self.passing.is_empty()),
                 "--between needs --failing and --passing",
             ),
-            (
-                self.deterministic && self.flaky,
-                "a black box cannot be both --deterministic and --flaky",
-            ),
             (from_stdin > 1, "only one file can be standard input"),
             (
-                self.by_hand && from_stdin > 0,
+                self.manner.by_hand && from_stdin > 0,
                 "--by-hand reads your answers from standard input, so give the knobs in a file",
-            ),
-            (
-                self.by_hand && self.effort.jobs.is_some(),
-                "--by-hand asks one question at a time, so it takes no --jobs",
-            ),
-            (
-                self.by_hand && self.command.names_failure(),
-                "with --by-hand you judge each run, so leave out --fail-status, --fail-pattern, \
-                 --any-failure and --on-timeout",
             ),
         ])
     }
@@ -142,7 +115,8 @@ impl Spec {
     /// Takes the knobs out, as there may be millions.
     fn space(&mut self, note: &mut impl FnMut(String)) -> Result<Space, Error> {
         let choices = std::mem::take(&mut self.choices);
-        match self.knobs.take().unwrap_or(Names::Listed(Vec::new())) {
+        let knobs = self.knobs.take().map_or_else(|| self.given_knobs(&choices), Ok)?;
+        match knobs {
             Names::Listed(names) => Ok(Space::with_choices(names, choices)?),
             Names::File(file) => file.read(|text| {
                 let names = format::read_knobs(text)?;
@@ -153,6 +127,45 @@ impl Spec {
             }),
         }
     }
+
+    /// The lines of the given configurations that are no choice's, in an order that keeps each
+    /// file's where they agree. The files are read here, as standard input cannot be read twice.
+    fn given_knobs(&mut self, choices: &[Choice]) -> Result<Names, Error> {
+        let chosen = |line: &str| {
+            choices
+                .iter()
+                .any(|c| line.strip_prefix(&c.name).is_some_and(|rest| rest.starts_with('=')))
+        };
+        let mut knobs = Vec::new();
+        for given in self.failing.iter_mut().chain(&mut self.passing) {
+            let lines = match &*given {
+                Names::Listed(names) => names.clone(),
+                Names::File(file) => file.read(|text| {
+                    Ok(text
+                        .split(['\n', '\r'])
+                        .filter(|line| !line.trim().is_empty())
+                        .map(String::from)
+                        .collect())
+                })?,
+            };
+            if given.file() == Some(&Input::Stdin) {
+                *given = Names::Listed(lines.clone());
+            }
+            knobs = merged(knobs, lines.into_iter().filter(|line| !chosen(line)).unique());
+        }
+        Ok(Names::Listed(knobs))
+    }
+}
+
+/// `known` with each new name of `others` after the one that it follows there.
+fn merged(known: Vec<String>, others: impl Iterator<Item = String>) -> Vec<String> {
+    let mut places: HashMap<String, (usize, usize)> =
+        known.into_iter().zip((1..).map(|i| (i, 0))).collect();
+    let mut after = 0;
+    for (i, name) in (1..).zip(others) {
+        after = places.entry(name).or_insert((after, i)).0;
+    }
+    places.into_iter().sorted_by_key(|&(_, place)| place).map(|(name, _)| name).collect()
 }
 
 fn configuration(names: &Names, space: &Space) -> Result<Assignment, Error> {

@@ -5,7 +5,7 @@ mod setup;
 mod workers;
 
 use boolsect::explain::Outcome;
-use boolsect_exec::Error;
+use boolsect_exec::{Error, Said};
 use pyo3::exceptions::{PyOSError, PyTypeError};
 use pyo3::prelude::*;
 
@@ -27,14 +27,28 @@ fn raised(error: Error) -> PyErr {
     }
 }
 
-/// What a black box returned. A number is refused, as 0 may be meant for a pass or for a failure.
+/// What a black box returned: an outcome, or the symptom of a failure.
+fn said(failed: &Bound<PyAny>) -> PyResult<Said> {
+    match failed.extract::<String>() {
+        Ok(symptom) if symptom.is_empty() => Err(PyTypeError::new_err(
+            "a symptom cannot be empty; return False for a pass, or True for a failure",
+        )),
+        Ok(symptom) => Ok(symptom.into()),
+        Err(_) => outcome(failed).map(Said::from),
+    }
+}
+
+/// The same without the symptom. A number is refused, as 0 may be meant for a pass or for a failure.
 fn outcome(failed: &Bound<PyAny>) -> PyResult<Outcome> {
     match failed.extract() {
         Ok(Some(true)) => Ok(Outcome::Fail),
         Ok(Some(false)) => Ok(Outcome::Pass),
         Ok(None) => Ok(Outcome::CannotTell),
+        Err(_) if failed.extract::<String>().is_ok_and(|symptom| !symptom.is_empty()) => {
+            Ok(Outcome::Fail)
+        }
         Err(_) => Err(PyTypeError::new_err(format!(
-            "a run ends with True (it failed), False (it passed) or None (cannot tell), not {:.80}",
+            "a run ends with True or a symptom's text (it failed), False (it passed) or None (cannot tell), not {:.80}",
             failed.repr()?.to_string()
         ))),
     }

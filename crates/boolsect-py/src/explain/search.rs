@@ -14,7 +14,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyList;
 
 use super::workers::PythonWorkers;
-use super::{Command, Effort, Setup, outcome, raised};
+use super::{Command, Effort, Setup, outcome, raised, said};
 use crate::convert::{Printed, error, flags, printed};
 use crate::interrupt::Interrupt;
 
@@ -80,7 +80,7 @@ impl Search {
     }
 
     fn amend(&self, py: Python, effort: &Effort) -> PyResult<()> {
-        self.with(py, |state| state.idle()?.amend(|settings| effort.0.amend(settings)))
+        self.with(py, |state| state.idle()?.adjust(effort.0))
     }
 
     /// The next trial if there is one, and whether the search is over.
@@ -96,10 +96,10 @@ impl Search {
     }
 
     fn tell(&self, number: usize, failed: &Bound<PyAny>) -> PyResult<()> {
-        let outcome = outcome(failed)?;
+        let said = said(failed)?;
         self.with(failed.py(), |State { session, asked, .. }| {
             let seconds = asked.remove(&number).map_or(0.0, |at| at.elapsed().as_secs_f32());
-            session.tell(number, outcome, seconds)
+            session.tell(number, said, seconds)
         })
     }
 
@@ -126,7 +126,13 @@ impl Search {
             let observe = |update: Update| {
                 if let Some(progress) = progress.as_ref().filter(|_| !update.finished.is_empty()) {
                     let (now, causes) = (update.progress, &update.progress.causes);
-                    let causes: Vec<_> = causes.iter().map(ToString::to_string).collect();
+                    let culprits = now
+                        .culprits
+                        .iter()
+                        .map(|culprit| &culprit.when)
+                        .filter(|_| causes.is_empty());
+                    let causes: Vec<_> =
+                        causes.iter().chain(culprits).map(ToString::to_string).collect();
                     let args =
                         (now.runs, now.runs_left, update.running, causes, update.to_string());
                     interrupt.call(|py| progress.call1(py, args));
@@ -179,8 +185,8 @@ impl Search {
     fn history(&self, py: Python) -> PyResult<Vec<Run>> {
         self.with(py, |State { session, .. }| {
             let runs = session.runs().iter().zip(session.records()).map(|(run, record)| {
-                let failed =
-                    (run.outcome != Outcome::CannotTell).then_some(run.outcome == Outcome::Fail);
+                let failed = (record.outcome != Outcome::CannotTell)
+                    .then_some(record.outcome == Outcome::Fail);
                 let seconds = record.observation.seconds;
                 (run.number, flags(&run.configuration), failed, seconds, record.to_string())
             });

@@ -18,8 +18,8 @@ impl Command {
     /// The command of a [`Spec`].
     #[new]
     fn new(spec: &Bound<PyAny>) -> PyResult<Command> {
-        let Spec { command, effort, .. } = keywords(spec)?;
-        command.black_box(effort.timeout).map(Command).map_err(raised)
+        let Spec { command, manner, .. } = keywords(spec)?;
+        command.black_box(manner.effort.timeout).map(Command).map_err(raised)
     }
 }
 
@@ -43,7 +43,7 @@ impl Setup {
     #[new]
     fn new(py: Python, spec: &Bound<PyAny>) -> PyResult<Setup> {
         let spec: Spec = keywords(spec)?;
-        let (journal, mut notes) = (spec.journal.clone(), Vec::new());
+        let (journal, mut notes) = (spec.manner.journal.clone(), Vec::new());
         let setup = py.detach(|| spec.setup(|note| notes.push(note))).map_err(raised)?;
         for note in notes {
             PyErr::warn(py, &py.get_type::<PyUserWarning>(), &CString::new(note)?, 1)?;

@@ -8,7 +8,7 @@ use boolsect_exec::{Error, Workers};
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 
-use super::{outcome, raised};
+use super::{raised, said};
 use crate::convert::{error, flags};
 use crate::interrupt::Interrupt;
 
@@ -55,8 +55,8 @@ pub struct Reply(Mutex<Option<boolsect_exec::Reply>>);
 impl Reply {
     /// Takes what a function returned.
     fn say(&self, failed: &Bound<PyAny>) -> PyResult<()> {
-        let outcome = outcome(failed)?;
-        self.once(failed.py(), |reply| reply.say(outcome));
+        let said = said(failed)?;
+        self.once(failed.py(), |reply| reply.say(said));
         Ok(())
     }
 

@@ -5,7 +5,7 @@ use crate::logic::ParseError;
 /// The most variables that a [`Space`](super::Space) may have: switches, and values of choices.
 pub const MAX_KNOBS: usize = 4_000_000;
 
-/// The most values that one choice may have.
+/// The most values that one choice may have, unless it is ordered.
 pub const MAX_VALUES: usize = 1_000;
 
 /// The greatest [`Options::depth`](super::Options::depth). Each step doubles the checks' runs.
@@ -22,7 +22,7 @@ pub enum Error {
     TooManyKnobs,
     #[error("two knobs would both be spelled `{0}`")]
     DuplicateName(String),
-    #[error("the choice `{0}` needs from 1 to {MAX_VALUES} values")]
+    #[error("the choice `{0}` needs from 1 to {MAX_VALUES} values, or more if it is ordered")]
     ValueCount(String),
     #[error("`{0}` is no knob, and no value of a choice")]
     UnknownName(String),
@@ -38,6 +38,10 @@ pub enum Error {
     BreaksRule { kind: &'static str, number: usize },
     #[error("searching between configurations needs a failing and a passing one that differ")]
     NothingBetween,
+    #[error(
+        "the failing and the passing configuration are the same, so there is nothing to isolate"
+    )]
+    NoChanges,
     #[error("the confidence must be from 0.5 to 0.9999, not {0}")]
     Confidence(f64),
     #[error("the depth must be from 1 to {MAX_DEPTH}, not {0}")]

@@ -1,4 +1,4 @@
-//! The engine of `boolsect run`: finding the formula of when a black box fails.
+//! The engine of `boolsect run`: finding what makes a black box fail.
 //!
 //! The caller owns the loop: [`Search::ask`] for a configuration, run it, and [`Search::tell`]
 //! how it ended.
@@ -19,6 +19,9 @@
 //! # Ok::<(), boolsect::explain::Error>(())
 //! ```
 //!
+//! With [`Options::until`] it stops at the [`Culprit`] of one failure, or at its [`Fix`], which
+//! takes far fewer runs.
+//!
 //! Two parts are kept apart. `propose` makes the runs few, and may be heuristic. `verify` makes the
 //! answer trustworthy, and sees only the runs and a formula.
 
@@ -35,6 +38,8 @@ mod log;
 
 mod verify;
 
+mod isolate;
+
 mod propose;
 
 mod report;
@@ -43,9 +48,11 @@ mod search;
 
 pub use error::{Error, MAX_DEPTH, MAX_KNOBS, MAX_VALUES};
 pub use log::{Contradiction, Reason, SetAside};
-pub use options::{Options, Repeatability};
+pub use options::{Hint, Options, Repeatability, Until};
 pub use report::{Cause, Condition, Formula, Setting};
-pub use report::{Evidence, Fix, Flakiness, Pair, Progress, Report, Status};
-pub use run::{Outcome, Purpose, Run, Step, Trial};
+pub use report::{
+    Culprit, Evidence, Fix, Flakiness, Pair, Progress, Report, Status, SymptomFormula,
+};
+pub use run::{Outcome, Purpose, Run, Step, Symptom, Trial};
 pub use search::Search;
 pub use space::{Choice, Space};

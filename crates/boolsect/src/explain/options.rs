@@ -18,9 +18,39 @@ pub enum Repeatability {
     Flaky,
 }
 
+/// How far a search goes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Until {
+    /// To a least set of changes that makes the passing configuration fail.
+    Cause,
+    /// On to a least set of changes that makes the failing configuration pass.
+    Fix,
+    /// To the whole formula of when the black box fails.
+    #[default]
+    Formula,
+}
+
+/// What is known of a knob beforehand. It steers the search for a culprit, and is never evidence.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Hint {
+    /// How likely it is to blame, beside the others. 1 by default.
+    pub suspicion: f32,
+    /// Whether runs may well not tell if the knobs before it are changed and it is not.
+    pub tied: bool,
+}
+
+impl Default for Hint {
+    fn default() -> Self {
+        Hint { suspicion: 1.0, tied: false }
+    }
+}
+
 /// The settings of a [`Search`](super::Search).
 #[derive(Clone, Debug, PartialEq)]
 pub struct Options {
+    /// How far to go. To isolate, `failing` and `passing` default to all on and all off.
+    pub until: Until,
     /// The same seed and the same answers, in the same order, give the same runs.
     pub seed: u64,
     /// Check for missed causes of up to this many settings. 3 by default.
@@ -42,11 +72,14 @@ pub struct Options {
     pub passing: Vec<Assignment>,
     /// Vary only the knobs in which the `failing` and `passing` configurations differ.
     pub between: bool,
+    /// One for each variable of the space, or none.
+    pub hints: Vec<Hint>,
 }
 
 impl Default for Options {
     fn default() -> Self {
         Options {
+            until: Until::Formula,
             seed: 0,
             depth: 3,
             deepen: true,
@@ -57,6 +90,7 @@ impl Default for Options {
             failing: Vec::new(),
             passing: Vec::new(),
             between: false,
+            hints: Vec::new(),
         }
     }
 }

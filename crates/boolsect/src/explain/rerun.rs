@@ -50,9 +50,19 @@ impl Rate {
         self.hiding().take_while(|&chance| chance > tolerance * 1.0001).count()
     }
 
-    /// The same for a configuration that has failed `again` more times since the failure that is in
+    /// The runs of a quick look, on which no claim rests.
+    pub fn glance(self) -> usize {
+        self.tries(0.1)
+    }
+
+    /// [`Rate::tries`] for a configuration that has failed `again` more times since the failure that is in
     /// question, where any run may fail by accident at the rate `stray`.
     pub fn tries_after(self, again: usize, stray: f64, tolerance: f64) -> usize {
         self.tries(tolerance * (stray / self.mean()).min(1.0).powi(again as i32))
     }
+}
+
+/// The bits in the toss of a coin that shows heads with the chance `p`.
+pub fn entropy(p: f64) -> f64 {
+    if p <= 0.0 || p >= 1.0 { 0.0 } else { -p * p.log2() - (1.0 - p) * (1.0 - p).log2() }
 }

@@ -16,6 +16,28 @@ pub enum Outcome {
     CannotTell,
 }
 
+/// What a failure says went wrong.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Symptom {
+    pub(super) text: String,
+    /// Never empty.
+    pub(super) errors: Vec<String>,
+}
+
+impl Symptom {
+    /// One that is like another only if their texts are equal.
+    pub fn new(text: impl Into<String>) -> Symptom {
+        Symptom::of_errors(text, Vec::new())
+    }
+
+    /// One that is shown as `text`, and is like any other with which it shares one of `errors`.
+    /// Those should hold nothing that varies between runs. The first names its kind.
+    pub fn of_errors(text: impl Into<String>, errors: Vec<String>) -> Symptom {
+        let text = text.into();
+        Symptom { errors: if errors.is_empty() { vec![text.clone()] } else { errors }, text }
+    }
+}
+
 /// Why a search asked for a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -25,6 +47,8 @@ pub enum Purpose {
     Opening,
     /// A run made alone, to see that the black box behaves as it did.
     Control,
+    /// It mixes the failing configuration with the passing one, to find the culprit or the fix.
+    Isolate,
     /// An earlier result is in doubt.
     Repeat,
     /// It lies between a failure and a pass, to find one knob that matters.

@@ -5,17 +5,18 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::error::Error;
+use super::isolate::{self, Changes};
 use super::log::{Facts, Log, Reason};
-use super::options::Options;
+use super::options::{Options, Until};
 use super::propose::Strategy;
-use super::report::{Progress, Report, conclude, progress};
-use super::run::{Outcome, Purpose, Run, Step, Trial};
+use super::report::{self, Progress, Report};
+use super::run::{Outcome, Purpose, Run, Step, Symptom, Trial};
 use super::space::{Domain, Region, Space, legal};
 use super::verify::Hypothesis;
 use crate::Cancel;
 use crate::logic::Dnf;
 
-/// A search for the formula of when a black box fails. See the [module](super) for an example.
+/// A search for what makes a black box fail. See the [module](super) for an example.
 ///
 /// The same seed and the same calls of [`ask`](Self::ask) and [`tell`](Self::tell) give the same
 /// runs. Asking for progress or a report changes nothing.
@@ -38,7 +39,8 @@ impl Search {
         options.validate()?;
         let domain = legal(space, &options, cancel)?;
         let log = Log::new(&domain);
-        let strategy = Strategy::new(&Facts::new(&options, &domain, &log));
+        let changes = Changes::new(&options, &domain)?;
+        let strategy = Strategy::new(changes, &Facts::new(&options, &domain, &log));
         Ok(Search { options, domain, log, strategy })
     }
 
@@ -57,6 +59,7 @@ impl Search {
             Some((purpose, configuration)) => {
                 let number = log.next_number();
                 log.start(number, &configuration, domain).purpose = Some(purpose);
+                strategy.changes.iter_mut().for_each(|changes| changes.follow(log));
                 Step::Run(Trial { number, configuration })
             }
             None if log.pending.is_empty() => Step::Done,
@@ -67,6 +70,14 @@ impl Search {
     /// Records how the trial with this number ended.
     pub fn tell(&mut self, number: usize, outcome: Outcome) -> Result<(), Error> {
         self.log.finish(number, Some(outcome))
+    }
+
+    /// Says what went wrong in the failing run with this number. Do so before the next
+    /// [`ask`](Self::ask). Isolating follows the failing configuration's symptom, and takes a run
+    /// with another as one that cannot tell. The whole formula is of all failures, and gives each
+    /// symptom its part.
+    pub fn describe(&mut self, number: usize, symptom: Symptom) -> Result<(), Error> {
+        self.log.describe(number, symptom)
     }
 
     /// Gives up an outstanding trial, as if it had never been asked for.
@@ -95,8 +106,20 @@ impl Search {
             self.strategy.rng.jump();
         }
         self.log.recall(&runs, &self.domain);
+        self.strategy.changes.iter_mut().for_each(|changes| changes.follow(&self.log));
         self.resume();
         Ok(())
+    }
+
+    /// Numbers the next trial after `number`, as when this search follows on another.
+    pub fn number_after(&mut self, number: usize) {
+        self.log.last_number = self.log.last_number.max(number);
+    }
+
+    /// Whether it can go no further until it is given more runs, or the black box is repaired.
+    pub fn is_held_up(&self) -> bool {
+        let at_its_limit = self.runs().len() >= self.options.run_limit();
+        self.facts().in_outage || at_its_limit && !self.report().status.is_success()
     }
 
     /// Lets a search that has stopped in an outage try its controls again, as after a repair.
@@ -119,13 +142,34 @@ impl Search {
 
     /// Where the search stood at the last [`ask`](Self::ask).
     pub fn progress(&self) -> Progress {
-        progress(&self.strategy.guesses, &self.facts())
+        report::progress(&self.strategy, &self.facts())
     }
 
     /// The answer so far. It is incomplete until the checks have passed.
     pub fn report(&self) -> Report {
         let facts = self.facts();
-        conclude(self.strategy.guesses.best(&facts), &facts)
+        let changes = self.strategy.changes.as_ref();
+        let found = changes.map(|changes| (changes, isolate::findings(changes, &facts)));
+        match (self.options.until, found) {
+            (Until::Cause | Until::Fix, Some((changes, found))) => {
+                report::isolated(changes, &found, &facts)
+            }
+            (_, found) => {
+                let culprits =
+                    found.map(|(changes, found)| report::culprits(changes, &found, &facts));
+                report::conclude(
+                    self.strategy.guesses.best(&facts),
+                    culprits.unwrap_or_default(),
+                    &facts,
+                )
+            }
+        }
+    }
+
+    /// The outcome of each of [`Search::runs`] as the goal sees it: while isolating, a failure with
+    /// another symptom cannot tell.
+    pub fn outcomes(&self) -> Vec<Outcome> {
+        report::outcomes(self.strategy.changes.as_ref(), &self.facts())
     }
 
     /// The finished runs, in the order told.

@@ -23,6 +23,64 @@ pub const COMPANY_SAMPLE: usize = 12;
 /// Workers disturb each other if so many of those, or so many and this share of all, end otherwise.
 pub const DISTURBED: (usize, f64) = (3, 0.08);
 
+// Symptoms.
+
+/// Symptoms tell nothing if so many configurations have failed, each in a way of its own.
+pub const NEVER_REPEATS: usize = 6;
+/// The most symptoms that get a formula of their own.
+pub const MOST_SYMPTOMS: usize = 24;
+
+// Isolating. Figures are from `benches/isolate.rs`.
+
+/// A kind of black box: its prior, and the chances that it hides a failure and that it makes one up.
+#[derive(Clone, Copy)]
+pub struct Kind {
+    pub prior: f64,
+    pub hidden: f64,
+    pub stray: f64,
+}
+
+/// The first is steady, but for a slip now and then.
+pub const KINDS_OF_NOISE: [Kind; 6] = [
+    Kind { prior: 0.7, hidden: 0.01, stray: 0.01 },
+    Kind { prior: 0.1, hidden: 0.2, stray: 0.003 },
+    Kind { prior: 0.12, hidden: 0.5, stray: 0.003 },
+    Kind { prior: 0.06, hidden: 0.8, stray: 0.003 },
+    Kind { prior: 0.01, hidden: 0.93, stray: 0.001 },
+    Kind { prior: 0.01, hidden: 0.01, stray: 0.1 },
+];
+/// The chance that more changes fail if some of them do. The rest is masking.
+pub const ABOVE_A_FAILURE: f64 = 0.97;
+/// A result that is at least so likely is repeated until it is sure, or less likely than that.
+pub const DOUBTFUL: f64 = 0.2;
+pub const SURE: f64 = 0.9;
+/// A change is kept once the cut is so likely to lie at it.
+pub const SETTLED: f64 = 0.8;
+/// The odds that the kept changes hit alone, and the share of the next one's prior that lies near
+/// the last: after one that is to blame, after one that is only needed, and once they cannot tell
+/// alone. Odds under 1 in the first give 16.0 runs for 14.8 (`cause 200 1 needy=30`).
+pub const AFTER_A_BLAME: (f64, f64) = (1.2, 0.1);
+pub const AFTER_A_NEED: (f64, f64) = (0.1, 0.3);
+pub const SEEKING_A_NEED: (f64, f64) = (1.2, 0.6);
+/// What is left of the cuts before a run that could not tell: 36 runs for 44 at a half (`forwards`).
+pub const PAST_A_SKIP: f64 = 0.02;
+/// The same for a miss that lacks a change which is only needed: 26 runs for 30 (`required`).
+pub const PAST_A_LACK: f64 = 0.15;
+/// The odds that a change of a culprit is needless, beside its being the very one that is needed.
+pub const NEEDLESS: f64 = 3.0;
+/// The chance that a run tells if it parts knobs that a hint has tied.
+pub const TORN_TELLS: f64 = 0.2;
+/// A further worker is given a prefix for so many bits, and else runs ahead.
+pub const WORTH_A_WORKER: f64 = 0.02;
+/// The most parts that are left out in turn, of a group of changes that no run has told apart.
+pub const MOST_PARTS: usize = 36;
+/// The most values of an ordered knob that are tried in a stretch where none can tell.
+pub const MOST_UNTESTABLE_STEPS: usize = 16;
+/// The most fixes that are tried straight from the culprits.
+pub const GUESSED_FIXES: usize = 3;
+/// A mixture is given up after so many runs that cannot tell: more than it takes to test for an outage.
+pub const MOST_SKIPS: usize = 16;
+
 // The reach of the checks. `docs/engine.md` states each of these.
 
 /// With nothing found, the checks go so many settings deeper; with several causes, up to [`DEEPEST`].
@@ -87,6 +145,9 @@ pub const LONE_KNOB: f64 = 1.7;
 pub const FURTHER_KNOB: f64 = 0.6;
 /// The chance that a knob of a new cause is one of an earlier cause.
 pub const SHARED_KNOB: f64 = 0.2;
+
+/// No run is chosen in order not to tell, so that is never expected with more than this chance.
+pub const EXPECTED_SKIP: f64 = 0.6;
 
 // The opening.
 

@@ -123,6 +123,12 @@ impl Assignment {
         ones(&self.words)
     }
 
+    /// The first and the last true variable.
+    pub fn span(&self) -> Option<[Var; 2]> {
+        let last = self.words.iter().rposition(|&word| word != 0)?;
+        Some([self.ones().next()?, 64 * last + self.words[last].ilog2() as usize])
+    }
+
     /// The number of true variables.
     pub fn count_ones(&self) -> usize {
         self.words.iter().map(|word| word.count_ones() as usize).sum()

@@ -23,7 +23,7 @@ pub fn company(log: &Log, kept: &Mask, tolerance: f64) -> Company {
     let runs = |row: usize| log.twins(row).iter().filter(|&&twin| kept.contains(twin));
     let outcomes = |row| runs(row).map(|&twin| log[twin].outcome);
     let alone = |row| runs(row).filter(|&&twin| log[twin].alone).map(|&twin| log[twin].outcome);
-    let distinct = || kept.rows().unique_by(|&row| log[row].configuration);
+    let distinct = || log.distinct(kept.rows());
     let crowded = distinct().filter(|&row| runs(row).count() > alone(row).count()).collect_vec();
     let disputed = crowded.iter().copied().filter(|&row| !outcomes(row).all_equal()).collect_vec();
     if disputed.is_empty() || distinct().any(|row| !alone(row).all_equal()) {
@@ -31,7 +31,7 @@ pub fn company(log: &Log, kept: &Mask, tolerance: f64) -> Company {
     }
 
     // A few repeats of the first dispute settle most cases of plain flakiness.
-    let first = Some(disputed[0]).filter(|&row| alone(row).count() < Rate::EVEN.tries(0.1));
+    let first = Some(disputed[0]).filter(|&row| alone(row).count() < Rate::EVEN.glance());
     let mut sample = crowded.iter().copied().take(COMPANY_SAMPLE);
     if let Some(row) = first.or_else(|| sample.find(|&row| alone(row).next().is_none())) {
         return Company::InDoubt(row);

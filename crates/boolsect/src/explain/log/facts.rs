@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::company::{Company, company};
 use super::outage::{self, streaks};
 use super::promises::{Contradiction, Order, order};
+use super::symptoms::Symptoms;
 use super::trials::Log;
 use crate::Random;
 use crate::explain::options::{Options, Repeatability};
@@ -68,6 +69,7 @@ pub struct Facts<'a> {
     /// Whether that was promised, and no run has broken the promise.
     pub monotone: bool,
     pub broken: Vec<Contradiction>,
+    pub symptoms: Symptoms<'a>,
 }
 
 impl<'a> Facts<'a> {
@@ -92,6 +94,7 @@ impl<'a> Facts<'a> {
             skipped_by_accident: table.none(),
             monotone: options.monotone,
             broken: Vec::new(),
+            symptoms: Symptoms::default(),
         };
         for &row in &log.told {
             match log[row].outcome {
@@ -111,6 +114,7 @@ impl<'a> Facts<'a> {
         if options.monotone {
             facts.confront_order();
         }
+        facts.symptoms = Symptoms::new(log, &facts.failed);
         facts
     }
 
@@ -256,7 +260,19 @@ impl<'a> Facts<'a> {
         let verdict = |row| self.passed.contains(row) || self.failed.contains(row);
         let skipped = |row| self.untestable.contains(row) || self.skipped_by_accident.contains(row);
         let latest = self.log.rows_of(x).iter().rev().take_while(|&&row| !verdict(row));
-        latest.filter(|&&row| skipped(row)).count() >= rate.tries(0.1)
+        latest.filter(|&&row| skipped(row)).count() >= rate.glance()
+    }
+
+    /// Whether runs of the configuration of `row` that were made alone keep failing to tell.
+    pub fn is_in_vain(&self, row: usize) -> bool {
+        let twins = self.log.twins(row).iter().map(|&twin| &self.log[twin]);
+        let in_vain = twins.filter(|twin| twin.alone && twin.outcome == Some(Outcome::CannotTell));
+        in_vain.count() >= Rate::EVEN.glance()
+    }
+
+    /// Whether the latest run was made beside others.
+    pub fn is_crowded(&self) -> bool {
+        self.log.told.last().is_some_and(|&row| !self.log[row].alone)
     }
 
     /// The one of `rows` with the fewest switches on.
@@ -266,7 +282,7 @@ impl<'a> Facts<'a> {
 
     /// The first of `rows` with each configuration.
     pub fn distinct(&self, rows: &Mask) -> Mask {
-        self.table.mask(rows.rows().unique_by(|&row| self.log[row].configuration))
+        self.table.mask(self.log.distinct(rows.rows()))
     }
 
     /// The configuration of each of `rows`.

@@ -7,6 +7,7 @@ mod company;
 mod facts;
 mod outage;
 mod promises;
+mod symptoms;
 mod trials;
 
 pub(super) use facts::Facts;

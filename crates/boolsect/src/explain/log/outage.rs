@@ -24,8 +24,7 @@ pub fn controls(log: &Log, before: &[usize], verdict: Outcome) -> Vec<usize> {
         !earlier.filter_map(|&twin| log[twin].outcome).all_equal()
     };
     let rows = before.iter().copied().filter(|&row| log[row].outcome == Some(verdict));
-    let rows = rows.unique_by(|&row| log[row].configuration);
-    rows.k_smallest_by_key(CONTROLS, |&row| (wavered(row), row)).collect()
+    log.distinct(rows).k_smallest_by_key(CONTROLS, |&row| (wavered(row), row)).collect()
 }
 
 /// The controls for a streak of `outcome`, and how many runs of them show an outage.

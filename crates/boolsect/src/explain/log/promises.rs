@@ -54,7 +54,7 @@ pub enum Order {
 pub fn order(log: &Log, [failed, passed]: [&Mask; 2], repeatability: Repeatability) -> Order {
     let count = |row, rows: &Mask| log.twins(row).iter().filter(|&&t| rows.contains(t)).count();
     let runs = |row| count(row, failed) + count(row, passed);
-    let distinct = |rows: &Mask| rows.rows().unique_by(|&row| log[row].configuration).collect_vec();
+    let distinct = |rows: &Mask| log.distinct(rows.rows()).collect_vec();
     let (mut failures, mut passes) = (distinct(failed), distinct(passed));
     passes.retain(|&row| count(row, failed) == 0);
     if repeatability == Repeatability::Flaky {
@@ -73,7 +73,7 @@ pub fn order(log: &Log, [failed, passed]: [&Mask; 2], repeatability: Repeatabili
         Repeatability::Flaky => pairs.find(|&p| by_accident(p) < NO_ACCIDENT).map(Order::Broken),
         Repeatability::Unknown => pairs.min_by_key(|&[a, b]| a.max(b)).map(|[lower, upper]| {
             let fewer = if runs(lower) < runs(upper) { lower } else { upper };
-            match runs(fewer) < Rate::EVEN.tries(0.1) {
+            match runs(fewer) < Rate::EVEN.glance() {
                 true => Order::InDoubt(fewer),
                 false => Order::Broken([lower, upper]),
             }

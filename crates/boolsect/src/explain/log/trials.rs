@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::explain::error::Error;
-use crate::explain::run::{Outcome, Purpose, Run};
+use crate::explain::run::{Outcome, Purpose, Run, Symptom};
 use crate::explain::space::Domain;
 use crate::fit::Table;
 use crate::logic::Assignment;
@@ -24,7 +24,7 @@ pub struct Log {
     /// The rows of each configuration, cancelled ones too.
     configurations: IndexMap<Assignment, Vec<usize>, FxBuildHasher>,
     rows: FxHashMap<usize, usize>,
-    last_number: usize,
+    pub last_number: usize,
 }
 
 pub struct Entry {
@@ -36,6 +36,7 @@ pub struct Entry {
     /// Whether no other trial was outstanding at any time with it.
     pub alone: bool,
     pub outcome: Option<Outcome>,
+    pub symptom: Option<Symptom>,
 }
 
 impl Log {
@@ -59,6 +60,16 @@ impl Log {
         self.configurations.get_index(self[row].configuration).expect("each entry has one").0
     }
 
+    /// The distinct configurations, in the order of [`Entry::configuration`].
+    pub fn configurations(&self) -> impl Iterator<Item = &Assignment> {
+        self.configurations.keys()
+    }
+
+    /// The first of `rows` with each configuration.
+    pub fn distinct(&self, rows: impl Iterator<Item = usize>) -> impl Iterator<Item = usize> {
+        rows.unique_by(|&row| self[row].configuration)
+    }
+
     /// The rows of exactly the configuration `x`.
     pub fn rows_of(&self, x: &Assignment) -> &[usize] {
         self.configurations.get(x).map_or(&[], Vec::as_slice)
@@ -80,7 +91,8 @@ impl Log {
         self.pending.push(row);
         self.rows.insert(number, row);
         self.last_number = self.last_number.max(number);
-        self.entries.push(Entry { number, purpose: None, configuration, alone, outcome: None });
+        let (purpose, outcome, symptom) = Default::default();
+        self.entries.push(Entry { number, purpose, configuration, alone, outcome, symptom });
         &mut self.entries[row]
     }
 
@@ -96,6 +108,13 @@ impl Log {
         self.told.extend(runs.iter().map(|(run, _)| self.rows[&run.number]));
         self.runs.extend(runs.iter().map(|(run, _)| run.clone()));
         self.pending = outstanding;
+    }
+
+    /// Gives the trial with this number its symptom.
+    pub fn describe(&mut self, number: usize, symptom: Symptom) -> Result<(), Error> {
+        let row = self.row(number).ok_or(Error::UnknownRun(number))?;
+        self.entries[row].symptom = Some(symptom);
+        Ok(())
     }
 
     /// Ends an outstanding trial. With no outcome, it is as if it had never been asked for.

@@ -36,22 +36,17 @@ impl Controls {
     }
 
     fn alarmed(&self) -> bool {
-        self.surprise >= UNLIKELY + self.held.min(8) as f64
+        self.surprise >= UNLIKELY + UNLIKELY.min(self.held as f64)
     }
 
     /// The control to run now, alone, if any.
     pub fn next(&self, facts: &Facts) -> Option<Assignment> {
-        let controls =
-            || self.after_a_repair(facts).or(self.against_a_streak(facts)).or(first_failure(facts));
-        let in_vain = |&&twin: &&usize| {
-            facts.log[twin].alone && facts.log[twin].outcome == Some(Outcome::CannotTell)
+        let controls = || {
+            let streak = || self.against_a_streak(facts);
+            self.after_a_repair(facts).or_else(streak).or_else(|| first_failure(facts))
         };
-        let open = |&row: &usize| {
-            !facts.in_outage
-                && facts.log.twins(row).iter().filter(in_vain).count() < Rate::EVEN.tries(0.1)
-        };
-        let row =
-            facts.dispute.filter(open).or_else(|| facts.options.may_repeat().then(controls)?)?;
+        let dispute = facts.dispute.filter(|&row| !facts.in_outage && !facts.is_in_vain(row));
+        let row = dispute.or_else(|| facts.options.may_repeat().then(controls)?)?;
         Some(facts.log.configuration(row).clone())
     }
 

@@ -11,7 +11,7 @@ use crate::Random;
 use crate::explain::log::Facts;
 use crate::explain::run::{Outcome, Purpose, Run};
 use crate::explain::space::simplify;
-use crate::explain::tuning::{AGREED, RISKY};
+use crate::explain::tuning::{AGREED, EXPECTED_SKIP, RISKY};
 use crate::explain::verify::{Hypothesis, Verifier};
 use crate::fit::Mask;
 use crate::logic::{Assignment, Dnf, Term};
@@ -72,8 +72,7 @@ impl Guesses {
     /// The chance that was given to how `run` ended.
     pub fn chance_of(&self, Run { configuration: x, outcome, .. }: &Run) -> f64 {
         match outcome {
-            // No run is chosen in order not to tell, so no streak of them is ever expected.
-            Outcome::CannotTell => self.untestable.chance(x).min(0.6),
+            Outcome::CannotTell => self.untestable.chance(x).min(EXPECTED_SKIP),
             _ if self.splitting.is_some() => 0.5,
             Outcome::Fail => self.fails.chance(x),
             Outcome::Pass => 1.0 - self.fails.chance(x),

@@ -8,6 +8,7 @@ use super::balance::{self, Urn};
 use super::posterior::Posterior;
 use crate::Random;
 use crate::explain::log::Facts;
+use crate::explain::rerun::entropy;
 use crate::explain::space::Region;
 use crate::explain::tuning::*;
 use crate::explain::verify::coverage_rate;
@@ -137,10 +138,6 @@ impl<'a> Poll<'a> {
         };
         self.partitions.iter().map(within).sum::<f64>() / self.partitions.len() as f64
     }
-}
-
-fn entropy(p: f64) -> f64 {
-    if p <= 0.0 || p >= 1.0 { 0.0 } else { -p * p.log2() - (1.0 - p) * (1.0 - p).log2() }
 }
 
 /// Draws runs that might split a committee.

@@ -12,6 +12,5 @@ mod retest;
 mod splitting;
 mod strategy;
 
-pub(super) use guesses::Guesses;
 pub(super) use opening::hopeless;
 pub(super) use strategy::Strategy;

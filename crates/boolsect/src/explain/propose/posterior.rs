@@ -8,13 +8,17 @@ use crate::Random;
 use crate::explain::log::{Facts, Log};
 use crate::explain::run::Outcome;
 use crate::explain::tuning::*;
-use crate::fit::{Committee, Examples, Mask};
+use crate::fit::{Committee, Examples, Mask, Member};
 use crate::logic::{Assignment, Dnf, Term};
 
 #[derive(Clone)]
 pub struct Posterior {
     outcome: Outcome,
-    pub committee: Committee,
+    /// One for each symptom, with its runs. Only passes speak against a symptom's formula, as
+    /// another error may have hidden it. A member is the same one of each committee.
+    committees: Vec<(Committee, Mask)>,
+    /// A committee that has seen no run.
+    blank: Committee,
     /// The members' formulas, over variables where the committee has them over features.
     pub formulas: Vec<Dnf>,
     /// Whether one configuration may give both answers.
@@ -34,9 +38,11 @@ impl Posterior {
     }
 
     pub fn sized(outcome: Outcome, size: usize, noisy: bool, facts: &Facts) -> Posterior {
+        let blank = Committee::new(size, prior(outcome, facts.monotone, noisy));
         Posterior {
             outcome,
-            committee: Committee::new(size, prior(outcome, facts.monotone, noisy)),
+            committees: vec![(blank.clone(), facts.table.none())],
+            blank,
             formulas: vec![Dnf::default(); size],
             noisy,
             allowed: facts.domain.features(&facts.domain.free),
@@ -73,7 +79,8 @@ impl Posterior {
 
     /// Makes the next [`Posterior::update`] start from `dnf`.
     pub fn start_from(&mut self, dnf: &Dnf) {
-        self.committee.start_from(dnf);
+        self.committees.truncate(1);
+        self.committees[0].0.start_from(dnf);
         self.seen = None;
     }
 
@@ -88,33 +95,61 @@ impl Posterior {
     /// Fits the committee to the runs that it has not seen.
     pub fn update(&mut self, facts: &Facts, rng: &mut Random) {
         let told = &facts.log.told;
-        let mut seen = self.seen.replace(told.len()).unwrap_or(told.len().saturating_sub(1));
+        let known = self.seen.replace(told.len()).unwrap_or(told.len().saturating_sub(1));
         let Examples { positive, negative, noisy, .. } = self.examples(facts);
-        if seen == told.len() {
+        if known == told.len() {
             return;
         }
-        // The sampler follows small changes best, so a long backlog goes in as it once came.
-        let stride = ((told.len() - seen) / 40).max(2);
-        if positive.is_empty() {
-            self.committee.start_from(&Dnf::default());
+        let groups = match self.outcome {
+            Outcome::Fail if !positive.is_empty() => facts.symptoms.groups(facts),
+            _ => vec![positive],
+        };
+        let (mut old, only) = (std::mem::take(&mut self.committees), groups.len() == 1);
+        for group in groups {
+            let same = |(_, rows): &(_, Mask)| only || rows.rows().next() == group.rows().next();
+            let found = old.iter().position(same).map(|place| old.remove(place).0);
+            let mut committee =
+                found.filter(|_| !group.is_empty()).unwrap_or_else(|| self.blank.clone());
+            // The sampler follows small changes best, so a long backlog goes in as it once came.
+            let (mut seen, stride) = (known, ((told.len() - known) / 40).max(2));
+            let news = only
+                || told[known..].iter().any(|&row| group.contains(row) || negative.contains(row));
+            while seen < told.len()
+                && !group.is_empty()
+                && (news || committee.favourite().0.terms.is_empty())
+            {
+                let cancelled = facts.domain.cancel.is_cancelled();
+                seen = if cancelled { told.len() } else { told.len().min(seen + stride) };
+                let so_far = facts.table.mask(told[..seen].iter().copied());
+                let [positive, negative] = [&group, &negative].map(|rows| rows.and(&so_far));
+                let (table, allowed) = (facts.table, Cow::Borrowed(&self.allowed));
+                committee.fit(&Examples { table, positive, negative, allowed, noisy }, rng);
+            }
+            self.committees.push((committee, group));
         }
-        while seen < told.len() && !positive.is_empty() {
-            seen = if facts.domain.cancel.is_cancelled() {
-                told.len()
-            } else {
-                told.len().min(seen + stride)
-            };
-            let so_far = facts.table.mask(told[..seen].iter().copied());
-            let [positive, negative] = [&positive, &negative].map(|rows| rows.and(&so_far));
-            let (table, allowed) = (facts.table, Cow::Borrowed(&self.allowed));
-            self.committee.fit(&Examples { table, positive, negative, allowed, noisy }, rng);
-        }
-        self.formulas = self.committee.members().iter().map(|m| lower(&m.dnf, facts)).collect();
+        let formula = |m| self.member(m).flat_map(|part| lower(&part.dnf, facts).terms).collect();
+        self.formulas = (0..self.formulas.len()).map(formula).collect();
+    }
+
+    /// A member's part for each symptom.
+    pub fn member(&self, member: usize) -> impl Iterator<Item = &Member> {
+        self.committees.iter().map(move |(committee, _)| &committee.members()[member])
+    }
+
+    /// How many symptoms have a committee.
+    pub fn symptoms(&self) -> usize {
+        self.committees.len()
+    }
+
+    /// A rough log-probability of the outcomes, for comparing two posteriors.
+    pub fn ln_evidence(&self) -> f64 {
+        self.committees.iter().map(|(committee, _)| committee.ln_evidence()).sum()
     }
 
     /// The most probable formula, and the share of the members that have it.
     pub fn favourite(&self, facts: &Facts) -> (Dnf, f64) {
-        let favourite = lower(self.committee.favourite().0, facts);
+        let parts = self.committees.iter().map(|(committee, _)| committee.favourite().0);
+        let favourite: Dnf = parts.flat_map(|dnf| lower(dnf, facts).terms).collect();
         let same = |dnf: &&Dnf| dnf.terms.iter().sorted().eq(favourite.terms.iter().sorted());
         let share = self.formulas.iter().filter(same).count() as f64 / self.formulas.len() as f64;
         (favourite, share)
@@ -123,10 +158,13 @@ impl Posterior {
     /// Whether one member's formula holds on `x`, and its chance of a yes.
     pub fn predict(&self, member: usize, x: &Assignment) -> (bool, f64) {
         let holding = self.formulas[member].terms.iter().positions(|term| term.eval(x));
-        let (member, mut holding) = (&self.committee.members()[member], holding.peekable());
+        let (parts, mut holding) = (self.member(member), holding.peekable());
+        let rate = |i| self.member(member).flat_map(|part| &part.rates).nth(i).copied();
         match holding.peek().is_some() {
-            true if self.noisy => (true, holding.map(|i| member.rates[i]).fold(0.0, f64::max)),
-            false if self.noisy => (false, member.confusion.chance(false)),
+            true if self.noisy => (true, holding.filter_map(rate).fold(0.0, f64::max)),
+            false if self.noisy => {
+                (false, parts.map(|p| p.confusion.chance(false)).fold(0.0, f64::max))
+            }
             holds => (holds, f64::from(holds)),
         }
     }
@@ -139,7 +177,8 @@ impl Posterior {
 
     /// The terms on which the members agree.
     pub fn agreed(&self) -> Dnf {
-        let terms = self.formulas.iter().flat_map(|dnf| &dnf.terms).sorted_unstable();
+        let terms =
+            self.formulas.iter().flat_map(|dnf| dnf.terms.iter().unique()).sorted_unstable();
         let backed = |&(votes, _): &(usize, _)| votes as f64 >= AGREED * self.formulas.len() as f64;
         terms.dedup_with_count().filter(backed).map(|(_, term)| term.clone()).collect()
     }
@@ -149,6 +188,10 @@ impl Posterior {
     pub fn suspects(&self, term: &Term, others: &Dnf, facts: &Facts) -> (Mask, Assignment) {
         let (examples, table) = (self.examples(facts), facts.table);
         let own = table.select(&examples.positive.minus(&table.cover_dnf(others)), term.lits());
+        // Under several symptoms, the term is taken to explain the one that it has shown most.
+        let of = |(_, rows): &(_, Mask)| table.mask(own.rows().filter(|&row| rows.contains(row)));
+        let commonest = self.committees.iter().map(of).max_by_key(Mask::count);
+        let own = commonest.filter(|_| self.symptoms() > 1).unwrap_or(own);
         let suspects = examples.separating(&own, &table.none());
         (own, suspects)
     }

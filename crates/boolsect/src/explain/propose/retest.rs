@@ -34,13 +34,13 @@ impl Retest {
         let make = || Posterior::sized(Outcome::Fail, NOISY_MEMBERS, true, facts);
         let noisy = self.noisy.get_or_insert_with(make);
         noisy.update(facts, rng);
-        if noisy.committee.ln_evidence() < exact.committee.ln_evidence() + FLAKY_LN_ODDS {
+        if noisy.ln_evidence() < exact.ln_evidence() + FLAKY_LN_ODDS {
             return None;
         }
         // A member that fits every run gives no reason for doubt.
-        let members = noisy.committee.members();
+        let errs = |&m: &usize| noisy.member(m).any(|part| part.confusion.errors() > 0);
         let doubt = |&(row, x): &(usize, &Assignment)| {
-            let doubters = (0..members.len()).filter(|&m| members[m].confusion.errors() > 0);
+            let doubters = (0..NOISY_MEMBERS).filter(errs);
             let failing = doubters.map(|member| noisy.predict(member, x).1);
             failing.map(|p| if facts.failed.contains(row) { 1.0 - p } else { p }).sum::<f64>()
         };
@@ -48,7 +48,7 @@ impl Retest {
         runs.retain(|&(row, _)| facts.count(row, &tried) == 1);
         let (doubt, x) =
             runs.iter().map(|run| (doubt(run), run.1)).max_by(|a, b| a.0.total_cmp(&b.0))?;
-        (doubt > WORTH_A_RETEST * members.len() as f64).then(|| x.clone())
+        (doubt > WORTH_A_RETEST * NOISY_MEMBERS as f64).then(|| x.clone())
     }
 }
 

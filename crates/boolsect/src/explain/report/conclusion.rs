@@ -4,9 +4,10 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use itertools::Itertools;
 
-use super::data::{Evidence, Fix, Flakiness, Pair, Report, Status};
+use super::data::{Culprit, Evidence, Fix, Flakiness, Pair, Report, Status};
 use super::formula::{Cause, Formula};
 use super::scope::Scope;
+use super::symptoms::by_symptom;
 use crate::explain::log::{Contradiction, Facts, Reason};
 use crate::explain::rerun::Rate;
 use crate::explain::run::Outcome;
@@ -15,7 +16,7 @@ use crate::explain::verify::{Basis, Hypothesis, Verifier};
 use crate::fit::Mask;
 use crate::logic::{Assignment, Dnf, Term};
 
-pub fn conclude(hypothesis: Hypothesis, facts: &Facts) -> Report {
+pub fn conclude(hypothesis: Hypothesis, culprits: Vec<Culprit>, facts: &Facts) -> Report {
     let (log, space) = (facts.log, &facts.domain.space);
     let mut verifier = Verifier::new(hypothesis.clone(), facts);
     let owed = verifier.owed(facts);
@@ -56,6 +57,8 @@ pub fn conclude(hypothesis: Hypothesis, facts: &Facts) -> Report {
     let fixes = verifier.fixes.iter().enumerate();
     Report {
         status,
+        culprits,
+        symptoms: by_symptom(&stated, facts),
         untestable_when: Formula::new(space, &stated.untestable),
         stopped: scope.stopped(),
         proved: complete && owed.basis != Basis::Coverage && !facts.flaky,

@@ -7,12 +7,15 @@ use crate::explain::log::{Contradiction, SetAside};
 use crate::logic::Dnf;
 
 /// How far a search got.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Status {
     /// The formula fits the runs and has passed every check.
     Explained,
+    /// The culprit, or the fix, that the search was after is shown by its runs.
+    Isolated,
     /// The search stopped before that.
+    #[default]
     Incomplete,
     /// No run failed, and the checks found no cause.
     NeverFails,
@@ -20,15 +23,26 @@ pub enum Status {
     AlwaysFails,
 }
 
+impl Status {
+    /// Whether the search has found what it was after.
+    pub fn is_success(self) -> bool {
+        matches!(self, Status::Explained | Status::Isolated)
+    }
+}
+
 /// What a search has found, and what it has checked.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Report {
     /// How far the search got.
     pub status: Status,
+    /// The least changes that make the passing configuration fail, as far as runs have shown any.
+    pub culprits: Vec<Culprit>,
     /// When the black box fails: minimal. If the search is incomplete, only the causes that have
     /// failed by themselves, and passed without each of their settings.
     pub fails_when: Formula,
+    /// The causes of `fails_when` by what the failure says went wrong, if it says anything.
+    pub symptoms: Vec<SymptomFormula>,
     /// When it cannot tell, as far as that was checked.
     pub untestable_when: Formula,
     /// The likeliest formulas for those two, checked or not: what to [`suggest`] to a later search.
@@ -70,6 +84,42 @@ pub struct Report {
     pub excused: f64,
     /// For each width from 1, the chance that a cause of so many settings was missed.
     pub miss_chance: Vec<f64>,
+}
+
+/// A least set of changes that makes the passing configuration fail.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Culprit {
+    /// The settings that are to blame. Without one of them it passes.
+    pub when: Cause,
+    /// The settings that are only needed. Without one of them it cannot tell.
+    pub needs: Cause,
+    /// The knobs of `when` that no run could tell apart, in groups. It passes without a whole group.
+    /// For an ordered knob, the `NAME=VALUE`s of which any may be the first to fail.
+    pub together: Vec<Vec<String>>,
+    /// What its failure says went wrong.
+    pub symptom: Option<String>,
+    /// The run in which it failed.
+    pub reproduced_by: usize,
+    /// For each knob of `when`, that run and the one that passed without it.
+    pub pairs: Vec<Pair>,
+    /// For each knob of `needs`, the run that could not tell without it, unless a constraint forbids that.
+    pub needed_by: Vec<Option<usize>>,
+    /// How often it must pass after a fix to be gone, with the confidence of the search.
+    #[serde(skip)]
+    pub passes_when_gone: usize,
+}
+
+/// When the black box fails in one way. An error that strikes first hides it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct SymptomFormula {
+    /// The line that names the error, from its first run.
+    pub text: String,
+    /// The causes that have shown it while no other held.
+    pub fails_when: Formula,
+    /// The runs that showed it.
+    pub runs: Vec<usize>,
 }
 
 /// The runs that show one cause.
@@ -134,6 +184,8 @@ pub struct Progress {
     pub checking: bool,
     /// Whether the failure is known to be flaky.
     pub flaky: bool,
+    /// The culprits that runs have shown so far.
+    pub culprits: Vec<Culprit>,
     /// The causes so far. Unless the failure is flaky, each has failed with all other knobs off,
     /// and stays until a run refutes it or a shorter one takes its place.
     pub causes: Vec<Cause>,

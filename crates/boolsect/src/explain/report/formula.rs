@@ -22,6 +22,7 @@ pub struct Condition {
 /// The setting of a [`Condition`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(untagged)]
+#[non_exhaustive]
 pub enum Setting {
     /// A switch is on, or off.
     Switch(bool),
@@ -33,9 +34,28 @@ pub enum Setting {
         /// The choice's other values.
         others: Vec<String>,
     },
+    /// An ordered choice has one of `values`, which follow each other.
+    #[serde(serialize_with = "range_only")]
+    Range {
+        /// The values that meet the condition, in order.
+        values: Vec<String>,
+        /// Whether they begin with the choice's first value.
+        from_first: bool,
+        /// The value after them, unless they end with its last.
+        before: Option<String>,
+    },
 }
 
 fn values_only<S: Serializer>(values: &[String], _: &[String], to: S) -> Result<S::Ok, S::Error> {
+    values.serialize(to)
+}
+
+fn range_only<S: Serializer>(
+    values: &[String],
+    _: &bool,
+    _: &Option<String>,
+    to: S,
+) -> Result<S::Ok, S::Error> {
     values.serialize(to)
 }
 
@@ -58,8 +78,8 @@ pub struct Formula {
 
 impl Cause {
     pub(super) fn new(space: &Space, term: &Term) -> Cause {
-        let condition = |lit: &Lit| Condition::new(space, term, lit.var());
-        let conditions = term.lits().iter().map(condition).dedup().collect();
+        let knobs = term.lits().iter().map(|lit| space.knob(lit.var())).dedup();
+        let conditions = knobs.map(|knob| Condition::new(space, term, knob.vars().start)).collect();
         Cause { conditions, term: term.clone() }
     }
 }
@@ -72,6 +92,16 @@ impl Condition {
             return Condition { knob: space.name(var).to_owned(), setting };
         };
         let allowed = space.knob(var).allowed_by(term).map(Lit::var).collect_vec();
+        if let [first, .., last] | [first @ last] = allowed[..]
+            && space.is_ordered(var)
+            && last - first + 1 == allowed.len()
+        {
+            let (from, to) = (first - vars.start, last + 1 - vars.start);
+            let (values, before) =
+                (choice.values[from..to].to_vec(), choice.values.get(to).cloned());
+            let setting = Setting::Range { values, from_first: from == 0, before };
+            return Condition { knob: choice.name.clone(), setting };
+        }
         let allowed = |var| allowed.binary_search(&var).is_ok();
         let values = |wanted: bool| {
             let named = vars.clone().zip(&choice.values);
@@ -104,6 +134,17 @@ impl fmt::Display for Condition {
         let (sign, values) = match &self.setting {
             Setting::Switch(true) => return write!(f, "{}", shown(&self.knob)),
             Setting::Switch(false) => return write!(f, "!{}", shown(&self.knob)),
+            Setting::Range { values, from_first, before } => {
+                let (knob, first) = (shown(&self.knob), shown(&values[0]));
+                return match (from_first, before.as_deref().map(shown)) {
+                    (true, Some(before)) => write!(f, "{knob} < {before}"),
+                    (_, None) => write!(f, "{knob} >= {first}"),
+                    _ if values.len() == 1 => {
+                        f.write_str(&shown(&format!("{}={}", self.knob, values[0])))
+                    }
+                    (false, Some(before)) => write!(f, "{knob} >= {first} & {knob} < {before}"),
+                };
+            }
             Setting::Choice { values, others } if values.len() > 2 * others.len() => ("!", others),
             Setting::Choice { values, .. } => ("", values),
         };

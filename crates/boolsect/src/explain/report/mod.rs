@@ -3,11 +3,14 @@
 mod conclusion;
 mod data;
 mod formula;
+mod isolation;
 mod progress;
 mod scope;
+mod symptoms;
 mod wording;
 
 pub(super) use conclusion::conclude;
-pub use data::{Evidence, Fix, Flakiness, Pair, Progress, Report, Status};
+pub use data::{Culprit, Evidence, Fix, Flakiness, Pair, Progress, Report, Status, SymptomFormula};
 pub use formula::{Cause, Condition, Formula, Setting};
+pub(super) use isolation::{culprits, isolated, outcomes};
 pub(super) use progress::progress;

@@ -23,16 +23,12 @@ pub struct Scope<'a> {
 impl Scope<'_> {
     /// Why more of the same runs would not help.
     pub fn stopped(&self) -> Option<String> {
-        let Facts { log, streak, failed, passed, untestable, .. } = self.facts;
+        let Facts { log, failed, passed, untestable, .. } = self.facts;
         let Owed { points, open, excused, .. } = self.owed;
         let (done, given_up) = (self.owed.is_empty(), |x| self.facts.given_up(x));
         (self.status == Status::Incomplete).then_some(())?;
         Some(if self.facts.in_outage {
-            format!(
-                "The black box has changed: from run {} on, every run {}, even those that did not before. Repair it, then resume.",
-                log[streak[0]].number,
-                ended(log[streak[0]].outcome?)
-            )
+            outage(self.facts)?
         } else if log.runs.iter().all(|run| run.outcome == Outcome::CannotTell)
             && !log.runs.is_empty()
         {
@@ -64,7 +60,7 @@ impl Scope<'_> {
         let often = format!(", often enough for {} confidence", self.confidence());
         let often = if facts.flaky { &often } else { "" };
         match (self.status, self.owed.basis) {
-            (Status::Incomplete, _) => Vec::new(),
+            (Status::Incomplete | Status::Isolated, _) => Vec::new(),
             (_, Basis::Exhaustion) if facts.untestable.is_empty() => {
                 vec!["Every configuration was run.".into()]
             }
@@ -232,4 +228,14 @@ impl Scope<'_> {
     fn confidence(&self) -> String {
         format!("{}%", (self.facts.options.confidence * 1e6).round() / 1e4)
     }
+}
+
+/// What to say if the search has stopped in an outage.
+pub fn outage(facts: &Facts) -> Option<String> {
+    let first = &facts.log[*facts.streak.first().filter(|_| facts.in_outage)?];
+    Some(format!(
+        "The black box has changed: from run {} on, every run {}, even those that did not before. Repair it, then resume.",
+        first.number,
+        ended(first.outcome?)
+    ))
 }

@@ -4,71 +4,144 @@ use std::fmt::{self, Write};
 
 use itertools::Itertools;
 
-use super::data::{Report, Status};
-use super::formula::{Condition, Setting, shown};
+use super::data::{Fix, Report, Status};
+use super::formula::{Cause, Condition, Setting, shown};
 use crate::explain::log::{Contradiction, Reason, SetAside};
 use crate::explain::run::Outcome;
-use crate::words::counted;
+use crate::words::{counted, printable};
 
 /// The most names or run numbers in one list.
 const LISTED: usize = 12;
 
+/// A formula of more causes is only listed under its symptoms, if it has several.
+const IN_ONE_LINE: usize = 4;
+
+/// The line that repeats the run with a number.
+type Lines<'a> = &'a dyn Fn(usize) -> Option<String>;
+
 impl Report {
     /// The report as text. `reproduce` may give a line that repeats the run with this number, which
-    /// is then shown under the cause that it reproduces.
-    pub fn display_with(&self, reproduce: impl Fn(usize) -> Option<String>) -> String {
-        let mut text = String::new();
-        self.write(&mut text, &reproduce).expect("writing to a string cannot fail");
-        text
+    /// is then shown under the cause that it reproduces. As with the report itself, `{:#}` prints
+    /// all that was checked, and `{}` only the first of it.
+    pub fn display_with(&self, reproduce: impl Fn(usize) -> Option<String>) -> impl fmt::Display {
+        fmt::from_fn(move |f| self.write(f, &reproduce))
     }
 
-    fn write(
-        &self,
-        to: &mut impl Write,
-        reproduce: &dyn Fn(usize) -> Option<String>,
-    ) -> fmt::Result {
+    /// The text without the culprits and fixes, for one who words those in other terms.
+    pub fn without_culprits(&self, in_full: bool) -> String {
+        let rest = Report { fixes: Vec::new(), ..self.clone() };
+        let text = fmt::from_fn(|f| {
+            rest.write_verdict(f)?;
+            rest.write_causes(f, &|_| None)?;
+            rest.write_checks(f)
+        });
+        if in_full { format!("{text:#}") } else { text.to_string() }
+    }
+
+    fn write(&self, to: &mut fmt::Formatter, reproduce: Lines) -> fmt::Result {
+        self.write_culprits(to, reproduce)?;
         self.write_verdict(to)?;
-        for (i, (cause, evidence)) in self.fails_when.causes.iter().zip(&self.evidence).enumerate()
-        {
-            if let Some(line) = evidence.reproduced_by.and_then(reproduce) {
-                let rate = format!(" (fails in {} of its runs)", rough_percent(evidence.rate));
-                let differ = self.flakiness.is_some() && self.evidence.len() > 1;
-                writeln!(
-                    to,
-                    "\nCause {}: {cause}{}\n  {line}",
-                    i + 1,
-                    if differ { &rate } else { "" }
-                )?;
+        self.write_causes(to, reproduce)?;
+        self.write_checks(to)
+    }
+
+    fn write_culprits(&self, to: &mut impl Write, reproduce: Lines) -> fmt::Result {
+        let fix = self.fixes.iter().find(|fix| fix.failing == 0 && fix.confirmed_by.is_some());
+        let fix = fix.filter(|_| !self.culprits.is_empty());
+        for (i, culprit) in self.culprits.iter().enumerate() {
+            let only = self.culprits.len() == 1;
+            let number = if only { String::new() } else { format!(" {}", i + 1) };
+            writeln!(to, "Culprit{number}: {}", culprit.when)?;
+            for group in &culprit.together {
+                let names = group.iter().map(|name| shown(name)).join(", ");
+                writeln!(to, "  No run could tell these apart: {names}")?;
+            }
+            if !culprit.needs.conditions.is_empty() {
+                writeln!(to, "  Needs: {}", culprit.needs.conditions.iter().format(", "))?;
+            }
+            culprit
+                .symptom
+                .iter()
+                .try_for_each(|text| writeln!(to, "  Error: {}", printable(text)))?;
+            fix.iter().filter(|_| only).try_for_each(|fix| writeln!(to, "  Fix:   {fix}"))?;
+            reproduce(culprit.reproduced_by)
+                .iter()
+                .try_for_each(|line| writeln!(to, "  Rerun: {line}"))?;
+            writeln!(to)?;
+        }
+        fix.iter()
+            .filter(|_| self.culprits.len() > 1)
+            .try_for_each(|fix| writeln!(to, "Fix: {fix}\n"))
+    }
+
+    /// One cause a line, under its symptom, and then the fixes that no culprit has led with.
+    fn write_causes(&self, to: &mut impl Write, reproduce: Lines) -> fmt::Result {
+        let (causes, several) = (&self.fails_when.causes, self.symptoms.len() > 1);
+        let mut groups = self
+            .symptoms
+            .iter()
+            .map(|s| (Some(&s.text), s.fails_when.causes.iter().collect_vec()))
+            .collect_vec();
+        let others = causes.iter().filter(|c| !groups.iter().any(|(_, own)| own.contains(c)));
+        groups.push((None, others.collect()));
+        for (text, own) in groups.into_iter().filter(|(_, own)| !own.is_empty()) {
+            let place = |cause: &Cause| causes.iter().position(|c| c == cause).unwrap_or(0);
+            let evidence = |cause: &Cause| &self.evidence[place(cause)];
+            let line = |cause: &Cause| evidence(cause).reproduced_by.and_then(reproduce);
+            match text {
+                Some(text) if text.is_empty() => writeln!(to, "\nWith no error message:")?,
+                Some(text) => writeln!(to, "\nError: {}", printable(text))?,
+                None if several || own.iter().any(|cause| line(cause).is_some()) => writeln!(to)?,
+                None => continue,
+            }
+            for cause in own {
+                write!(to, "Cause {}: {cause}", place(cause) + 1)?;
+                if self.flakiness.is_some() && causes.len() > 1 {
+                    write!(to, " (fails in {} of its runs)", rough_percent(evidence(cause).rate))?;
+                }
+                writeln!(to)?;
+                line(cause).iter().try_for_each(|line| writeln!(to, "  {line}"))?;
             }
         }
-        for fix in &self.fixes {
-            let which = if self.fixes.len() > 1 {
-                format!("failing configuration {}", fix.failing + 1)
-            } else {
-                "your failing configuration".into()
-            };
-            let run =
-                fix.confirmed_by.map_or("not run".into(), |run| format!("passed in run {run}"));
-            writeln!(
-                to,
-                "\nTo make {which} pass: {} ({run}).",
-                fix.changes.conditions.iter().map(change).join(", ")
-            )?;
+        let led = |fix: &&Fix| {
+            !self.culprits.is_empty() && fix.failing == 0 && fix.confirmed_by.is_some()
+        };
+        for fix in self.fixes.iter().filter(|fix| !led(fix)) {
+            match self.fixes.len() {
+                1 => writeln!(to, "\nTo make your failing configuration pass: {fix}.")?,
+                _ => writeln!(
+                    to,
+                    "\nTo make failing configuration {} pass: {fix}.",
+                    fix.failing + 1
+                )?,
+            }
         }
+        Ok(())
+    }
+
+    fn write_checks(&self, to: &mut fmt::Formatter) -> fmt::Result {
+        // What an incomplete answer lacks is the answer.
+        let all = to.alternate() || matches!(self.status, Status::Incomplete | Status::Isolated);
+        let first =
+            |lines: &[String]| lines[..lines.len().min(if all { usize::MAX } else { 1 })].to_vec();
         let contradictions: Vec<String> =
             self.contradictions.iter().map(ToString::to_string).collect();
         let set_aside: Vec<String> = self.set_aside.iter().map(ToString::to_string).collect();
         for (title, lines) in [
             ("Set aside", &set_aside),
             ("Contradictions", &contradictions),
-            ("Checked", &self.checked),
-            ("Not checked", &self.not_checked),
+            ("Checked", &first(&self.checked)),
+            ("Not checked", &first(&self.not_checked)),
         ] {
             if !lines.is_empty() {
                 writeln!(to, "\n{title}:\n  - {}", lines.join("\n  - "))?;
             }
         }
-        if !self.miss_chance.is_empty() && self.status != Status::AlwaysFails && self.passed > 0 {
+        if all
+            && !self.miss_chance.is_empty()
+            && self.status != Status::AlwaysFails
+            && self.passed > 0
+        {
             let chances = (1..)
                 .zip(&self.miss_chance)
                 .map(|(width, &chance)| format!("{width}: {}", rough_percent(chance)));
@@ -96,6 +169,10 @@ impl Report {
         );
         let formula = &self.fails_when;
         match self.status {
+            Status::Isolated => writeln!(to, "Isolated in {runs}.")?,
+            Status::Explained if self.symptoms.len() > 1 && formula.causes.len() > IN_ONE_LINE => {
+                writeln!(to, "Fails in {} ways.\n\nExplained in {runs}.", self.symptoms.len())?
+            }
             Status::Explained => writeln!(to, "Fails when: {formula}\n\nExplained in {runs}.")?,
             Status::NeverFails => writeln!(to, "Never fails, in {runs}.")?,
             Status::AlwaysFails if self.passed > 0 => {
@@ -106,6 +183,7 @@ impl Report {
                 writeln!(to, "Incomplete after {runs}.")?;
                 self.stopped.iter().try_for_each(|reason| writeln!(to, "{reason}"))?;
                 match formula.causes.is_empty() {
+                    true if !self.culprits.is_empty() => {}
                     true => writeln!(to, "No cause has been shown.")?,
                     false => writeln!(to, "Shown so far: {formula}")?,
                 }
@@ -122,7 +200,9 @@ impl Report {
                 list(self.unexplained.iter())
             )?;
         }
-        if let Some(flakiness) = self.flakiness.filter(|_| !formula.causes.is_empty()) {
+        if let Some(flakiness) =
+            self.flakiness.filter(|_| !formula.causes.is_empty() || self.status == Status::Isolated)
+        {
             let elsewhere = if flakiness.stray_rate > 0.0 {
                 format!(
                     ", and by accident in {} of the others",
@@ -133,8 +213,9 @@ impl Report {
             };
             writeln!(
                 to,
-                "Flaky: it fails in {} of the runs where the formula holds{elsewhere}.",
-                rough_percent(flakiness.rate)
+                "Flaky: it fails in {} of the runs where {} holds{elsewhere}.",
+                rough_percent(flakiness.rate),
+                if formula.causes.is_empty() { "a culprit" } else { "the formula" }
             )?;
         }
         if !self.untestable_when.causes.is_empty() {
@@ -147,6 +228,16 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.write(f, &|_| None)
+    }
+}
+
+impl fmt::Display for Fix {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let changes = self.changes.conditions.iter().map(change).format(", ");
+        match self.confirmed_by {
+            Some(run) => write!(f, "{changes} (passed in run {run})"),
+            None => write!(f, "{changes} (not run)"),
+        }
     }
 }
 
@@ -199,9 +290,12 @@ pub(super) fn ended(outcome: Outcome) -> &'static str {
 }
 
 fn change(condition: &Condition) -> String {
-    match condition.setting {
-        Setting::Switch(on) => {
+    match &condition.setting {
+        &Setting::Switch(on) => {
             format!("turn {} {}", if on { "on" } else { "off" }, shown(&condition.knob))
+        }
+        Setting::Range { values, .. } => {
+            format!("set {}", shown(&format!("{}={}", condition.knob, values[0])))
         }
         Setting::Choice { .. } => format!("set {condition}"),
     }

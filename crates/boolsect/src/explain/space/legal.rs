@@ -11,14 +11,18 @@ use super::knob::Knob;
 use super::names::Space;
 use super::propagate::{Clauses, Partial};
 use super::region::Region;
-use crate::explain::error::Error;
-use crate::explain::options::Options;
+use crate::explain::error::{Error, MAX_VALUES};
+use crate::explain::options::{Options, Until};
 use crate::logic::{Assignment, Dnf, Lit, Term};
 use crate::{Cancel, Random};
 
 /// The configurations of `space` that a search with these options may run.
 pub fn legal(space: Space, options: &Options, cancel: &Cancel) -> Result<Arc<Domain>, Error> {
-    let whole = restricted(space, &[], cancel)?;
+    let mut unordered = space.choices().iter().filter(|(_, vars)| !space.is_ordered(vars.start));
+    if let Some((choice, _)) = unordered.find(|(_, vars)| vars.len() > MAX_VALUES) {
+        return Err(Error::ValueCount(choice.name.clone()));
+    }
+    let whole = Arc::new(restricted(space, &[], cancel)?);
     let mut anywhere = Region::anywhere(&whole);
     if !anywhere.possible(&[]) {
         return Err(if whole.cut_short.load(Relaxed) {
@@ -35,13 +39,18 @@ pub fn legal(space: Space, options: &Options, cancel: &Cancel) -> Result<Arc<Dom
             }
         }
     }
-    let mut fixed = if options.between { agreed(options)? } else { Vec::new() };
+    let mut fixed = if options.between { agreed(options, &whole.space)? } else { Vec::new() };
     anywhere.assume(&fixed);
     fixed.extend(backbone(anywhere, &whole)?);
-    restricted(Arc::into_inner(whole).expect("its one region is gone").space, &fixed, cancel)
+    let space = Arc::into_inner(whole).expect("its one region is gone").space;
+    let mut domain = restricted(space, &fixed, cancel)?;
+    if options.until == Until::Formula {
+        domain.thresholds = domain.choices().into_iter().flat_map(Knob::thresholds).collect();
+    }
+    Ok(Arc::new(domain))
 }
 
-fn restricted(space: Space, fixed: &[Lit], cancel: &Cancel) -> Result<Arc<Domain>, Error> {
+fn restricted(space: Space, fixed: &[Lit], cancel: &Cancel) -> Result<Domain, Error> {
     let (mut rules, none) = (Clauses::default(), Clauses::default());
     space.rules.clauses.iter().for_each(|clause| rules.push(clause.clone()));
     let mut forced = Partial::new(space.rules.vars);
@@ -78,18 +87,23 @@ fn restricted(space: Space, fixed: &[Lit], cancel: &Cancel) -> Result<Arc<Domain
         cut_short,
     };
     domain.ruled = domain.knobs(named);
-    domain.thresholds = domain.choices().into_iter().flat_map(Knob::thresholds).collect();
-    Ok(Arc::new(domain))
+    Ok(domain)
 }
 
 /// The literals on which the given configurations all agree.
-fn agreed(options: &Options) -> Result<Vec<Lit>, Error> {
+fn agreed(options: &Options, space: &Space) -> Result<Vec<Lit>, Error> {
     let ([first, ..], [_, ..]) = (&options.failing[..], &options.passing[..]) else {
         return Err(Error::NothingBetween);
     };
     let given = || options.failing.iter().chain(&options.passing);
     let lits = (0..first.len()).map(|var| first.lit(var));
-    let agreed = lits.filter(|&lit| given().all(|x| x.satisfies(lit))).collect_vec();
+    let mut agreed = lits.filter(|&lit| given().all(|x| x.satisfies(lit))).collect_vec();
+    // The values of an ordered choice between those that were given lie between them too.
+    for (_, vars) in space.choices().iter().filter(|(_, vars)| space.is_ordered(vars.start)) {
+        let values = given().map(|x| space.knob(vars.start).setting(x).var());
+        let (least, most) = values.minmax().into_option().unwrap_or_default();
+        agreed.retain(|lit| least == most || !(least..most).contains(&lit.var()));
+    }
     if agreed.len() == first.len() { Err(Error::NothingBetween) } else { Ok(agreed) }
 }
 

@@ -1,11 +1,12 @@
 //! The knobs of a black box by name, and the rules on how they may be set.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use indexmap::IndexSet;
 
 use super::knob::Knob;
-use crate::explain::error::{Error, MAX_KNOBS, MAX_VALUES};
+use crate::explain::error::{Error, MAX_KNOBS};
 use crate::logic::{Assignment, Cnf, Expr, Lit, Var};
 
 /// A knob with several values, of which exactly one holds.
@@ -26,6 +27,8 @@ pub struct Space {
     names: IndexSet<String>,
     switches: usize,
     choices: Vec<(Choice, Range<Var>)>,
+    /// The first variable of each ordered choice.
+    ordered: BTreeSet<Var>,
     pub(super) rules: Cnf,
 }
 
@@ -50,7 +53,7 @@ impl Space {
         let switches = switches.try_fold(0, |_, name| add(name.into()))?;
         let mut placed: Vec<(Choice, Range<Var>)> = Vec::new();
         for choice in choices {
-            if !(1..=MAX_VALUES).contains(&choice.values.len()) {
+            if choice.values.is_empty() {
                 return Err(Error::ValueCount(choice.name));
             }
             let end =
@@ -67,7 +70,21 @@ impl Space {
         if names.is_empty() {
             return Err(Error::NoKnobs);
         }
-        Ok(Space { rules: Cnf::new(names.len()), names, switches, choices: placed })
+        let (rules, ordered) = (Cnf::new(names.len()), BTreeSet::new());
+        Ok(Space { rules, names, switches, choices: placed, ordered })
+    }
+
+    /// Says that the values of this choice come in their order, as versions and sizes do. Causes then
+    /// name thresholds, which cost the logarithm of the number of values.
+    pub fn order(&mut self, choice: &str) -> Result<(), Error> {
+        let found = self.choices.iter().find(|(other, _)| other.name == choice);
+        self.ordered.insert(found.ok_or_else(|| Error::UnknownName(choice.to_owned()))?.1.start);
+        Ok(())
+    }
+
+    /// Whether `var` is a value of an ordered choice.
+    pub fn is_ordered(&self, var: Var) -> bool {
+        self.choice_of(var).is_some_and(|(_, vars)| self.ordered.contains(&vars.start))
     }
 
     /// Allows only the configurations in which the expression `rule` holds.
@@ -85,6 +102,11 @@ impl Space {
         let rename =
             |lit: &Lit| Lit::new(knob(lit.var()).unwrap_or(auxiliary + lit.var()), lit.value());
         self.rules.clauses.extend(cnf.clauses.iter().map(|c| c.iter().map(rename).collect()));
+    }
+
+    /// Whether any constraint has been given.
+    pub fn is_constrained(&self) -> bool {
+        !self.rules.clauses.is_empty()
     }
 
     /// The number of variables.

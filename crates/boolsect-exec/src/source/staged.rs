@@ -1,0 +1,179 @@
+//! A session that goes from one stage of its source to the next.
+
+use std::path::Path;
+
+use boolsect::Cancel;
+use boolsect::explain::{Outcome, Repeatability, Search};
+use itertools::Itertools;
+
+use super::{Answer, Context, Searched, Source, Stage, Workspaces};
+use crate::error::at;
+use crate::history::History;
+use crate::journal::{Contents, Entry, Journal, Origin, Past, Writer, private};
+use crate::{Error, Folder, Goal, Record, Session, Settings};
+
+/// What a session of a source has besides its current search.
+pub(crate) struct Staged {
+    pub origin: Origin,
+    pub stage: Stage,
+    pub earlier: Vec<Earlier>,
+}
+
+/// A stage that is over.
+pub(crate) struct Earlier {
+    pub stage: Stage,
+    pub search: Search,
+    pub history: History,
+}
+
+impl Session {
+    /// Starts the search of a source, with its journal in `place` or else under `.boolsect`. The
+    /// `settings` must have a command. Their two ends and their goal are set by each stage.
+    pub fn of_source(
+        source: Source,
+        goal: Goal,
+        mut settings: Settings,
+        place: Option<&Path>,
+        cancel: &Cancel,
+    ) -> Result<Session, Error> {
+        let command = settings.command.clone().ok_or(Error::NoCommand)?;
+        let folder = Folder::create(place)?;
+        let start = || {
+            folder.prepare()?;
+            let context = Context { goal, command: &command, store: &store(&folder)?, cancel };
+            let first = source.stages().next(&[], &context)?;
+            let stage = first.ok_or(Error::Usage("the two states are the same"))?;
+            let space = stage.space()?;
+            settings.options = stage.options(&settings.options, &space)?;
+            let search = settings.search(space, true, cancel)?;
+            let origin = Origin { source, goal, workspaces: Workspaces::new() };
+            let writer = Writer::of_source(&folder, &origin, &stage, &settings)?;
+            let (journal, staged) = (Journal::open(folder.clone(), writer), Some((origin, stage)));
+            Session::assemble(
+                search,
+                settings,
+                journal,
+                Contents { staged, ..Contents::default() },
+                cancel,
+            )
+        };
+        start().inspect_err(|_| folder.remove())
+    }
+
+    /// What the current stage looks for, if the knobs come from a source.
+    pub fn stage(&self) -> Option<&str> {
+        self.staged.as_ref().map(|staged| staged.stage.title.as_str())
+    }
+
+    /// Every finished run, those of earlier stages too.
+    pub fn all_records(&self) -> Vec<&Record> {
+        let earlier = self.staged.iter().flat_map(|staged| &staged.earlier);
+        let records = earlier.flat_map(|stage| stage.history.records()).chain(self.records());
+        records.unique_by(|record| record.run).collect()
+    }
+
+    /// Goes on to the next stage, once this one is over. Returns whether there is one.
+    pub(crate) fn advance(&mut self) -> Result<bool, Error> {
+        let Some(Staged { origin, .. }) =
+            self.staged.as_ref().filter(|_| !self.search.is_held_up())
+        else {
+            return Ok(false);
+        };
+        self.cancel.check()?;
+        let next = self.ask_source(|over, context| origin.source.stages().next(over, context))?;
+        let Some(stage) = next else {
+            origin.workspaces.remove();
+            return Ok(false);
+        };
+        let (space, mut settings) = (stage.space()?, self.settings.clone());
+        settings.options = stage.options(&settings.options, &space)?;
+        if self.search.report().flakiness.is_some() {
+            settings.options.repeatability = Repeatability::Flaky;
+        }
+        let search = settings.search(space, true, &self.cancel)?;
+        self.journal.append(&Entry::Stage {
+            stage: Box::new(stage.clone()),
+            settings: Box::new(settings.clone()),
+        })?;
+        self.enter(stage, search, settings, Vec::new()).map(|()| true)
+    }
+
+    /// Puts the current stage aside, and takes up one that has made `runs` of its own.
+    pub(crate) fn enter(
+        &mut self,
+        stage: Stage,
+        search: Search,
+        settings: Settings,
+        runs: Vec<Past>,
+    ) -> Result<(), Error> {
+        let known = |(number, on): &(usize, Vec<String>)| {
+            let record = self.all_records().into_iter().find(|record| record.run == *number)?;
+            let (observation, alone) = (record.observation.clone(), true);
+            let configuration = search.space().configuration(on).ok()?;
+            Some(Past { number: *number, configuration, observation, alone })
+        };
+        let known = stage.known.iter().filter_map(known).unique_by(|past| past.number);
+        let runs = known.sorted_by_key(|past| past.number).chain(runs).collect();
+        let (search, history) =
+            (std::mem::replace(&mut self.search, search), std::mem::take(&mut self.history));
+        if let Some(staged) = &mut self.staged {
+            let stage = std::mem::replace(&mut staged.stage, stage);
+            staged.earlier.push(Earlier { stage, search, history });
+        }
+        self.settings = settings;
+        self.narrowing.clear();
+        self.recall(runs)
+    }
+
+    /// The source's answer, with the runs of all stages counted.
+    pub(crate) fn source_answer(&self) -> Option<Answer> {
+        let source = &self.staged.as_ref()?.origin.source;
+        let answer = self.ask_source(|stages, context| source.stages().answer(stages, context));
+        let mut answer = answer.unwrap_or_else(|error| Answer {
+            warning: Some(format!("The answer cannot be drawn up: {error}.")),
+            ..Answer::default()
+        });
+        let (report, records) = (&mut answer.report, self.all_records());
+        let ended = |outcome| records.iter().filter(|record| record.outcome == outcome).count();
+        (report.runs, report.untestable) = (records.len(), ended(Outcome::CannotTell));
+        (report.passed, report.failed) = (ended(Outcome::Pass), ended(Outcome::Fail));
+        Some(answer)
+    }
+
+    fn ask_source<T>(
+        &self,
+        ask: impl FnOnce(&[Searched], &Context) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let (Some(Staged { origin, stage, earlier }), Some(command)) =
+            (&self.staged, &self.settings.command)
+        else {
+            return Err(Error::NoCommand);
+        };
+        let earlier = earlier.iter().map(|over| (&over.stage, &over.search, &over.history));
+        let stages = earlier.chain([(stage, &self.search, &self.history)]).map(
+            |(stage, search, history)| Searched {
+                stage,
+                space: search.space(),
+                report: search.report(),
+                runs: search.runs(),
+                records: history.records(),
+            },
+        );
+        self.journal.put_back()?;
+        let store = &store(self.folder()?)?;
+        ask(
+            &stages.collect_vec(),
+            &Context { goal: origin.goal, command, store, cancel: &self.cancel },
+        )
+    }
+}
+
+/// The folder for what a source must keep, from the root, as workers have other current folders.
+fn store(folder: &Folder) -> Result<std::path::PathBuf, Error> {
+    let store = folder.store();
+    private::folder()
+        .recursive(true)
+        .create(&store)
+        .and_then(|()| store.canonicalize())
+        .map_err(at(&store))
+}
