@@ -6,6 +6,7 @@
 //! journal, so that a search can be resumed, and a worker elsewhere can make a run.
 
 mod answer;
+mod hunks;
 mod stage;
 mod staged;
 mod workspace;
