@@ -97,22 +97,25 @@ const FORMATS: &[(Keep, &str)] = &[
     (Keep::Last, r"(?<text>Assertion .* failed)"),
     (Keep::Last, r"^(?<text>[\w.]*(?:Error|Exception): .*)$"),
     (Keep::First, r"^(?<text>(?:\S+: )*?(?i:error|fatal|fail(?:ed|ure)?|panic)(?:\[\w+\])?: .*)$"),
+    // A server's log, after the time and the process.
+    (Keep::Last, r"\b(?<text>(?:FATAL|PANIC|CRITICAL)\b.*)$"),
 ];
 
-static COMPILED: LazyLock<Vec<LazyLock<Regex, Box<dyn Fn() -> Regex + Send + Sync>>>> =
-    LazyLock::new(|| {
-        let lazily = |&(_, pattern): &(Keep, &'static str)| {
-            // ASCII classes compile ten times as fast.
-            let pattern = pattern
-                .replace(r"\w", "[[:word:]]")
-                .replace(r"\d", "[0-9]")
-                .replace(r"\b", r"(?-u:\b)");
-            let compile =
-                move || RegexBuilder::new(&pattern).multi_line(true).build().expect("it is valid");
-            LazyLock::new(Box::new(compile) as Box<dyn Fn() -> Regex + Send + Sync>)
-        };
-        FORMATS.iter().map(lazily).collect()
-    });
+type Compile = Box<dyn Fn() -> Regex + Send + Sync>;
+
+static COMPILED: LazyLock<Vec<LazyLock<Regex, Compile>>> = LazyLock::new(|| {
+    let lazily = |&(_, pattern): &(Keep, &'static str)| {
+        // ASCII classes compile ten times as fast.
+        let pattern = pattern
+            .replace(r"\w", "[[:word:]]")
+            .replace(r"\d", "[0-9]")
+            .replace(r"\b", r"(?-u:\b)");
+        let compile =
+            move || RegexBuilder::new(&pattern).multi_line(true).build().expect("it is valid");
+        LazyLock::new(Box::new(compile) as Compile)
+    };
+    FORMATS.iter().map(lazily).collect()
+});
 
 /// The errors that `output` names, if it is in a known format.
 pub(crate) fn errors(output: &[u8]) -> Vec<ErrorLine> {
