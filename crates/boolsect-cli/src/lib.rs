@@ -27,6 +27,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Run(Box<run::Args>),
+    Files(Box<run::files::Args>),
     Resume(run::resume::Args),
     Show(run::show::Args),
     Report(run::report::Args),
@@ -60,6 +61,7 @@ pub fn main(args: impl IntoIterator<Item = OsString>) -> Exit {
 fn dispatch(command: Command) -> anyhow::Result<Exit> {
     match command {
         Command::Run(args) => run::run(*args),
+        Command::Files(args) => run::files::run(*args),
         Command::Resume(args) => run::resume::run(args),
         Command::Show(args) => run::show::run(args),
         Command::Report(args) => run::report::run(args),

@@ -58,9 +58,10 @@ pub use journal::Folder;
 pub use recheck::{Fate, Recheck, Rechecked};
 pub use session::Session;
 pub use setup::{Clauses, Constraints, DryRun, Settings, Setup};
+pub use source::files::{Files, Format};
 pub use source::{Answer, Source};
 pub use spec::{
-    CommandSpec, Effort, Goal, Input, Jobs, Manner, Names, OnTimeout, Sought, Spec, Time,
+    CommandSpec, Effort, FilesSpec, Goal, Input, Jobs, Manner, Names, OnTimeout, Sought, Spec, Time,
 };
 pub use summary::{OtherEnding, Summary};
 pub use symptom::ErrorLine;

@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use crate::error::at;
 use crate::journal::private;
+use crate::source::Workspaces;
 use crate::{BlackBox, Error, Finished, Session};
 
 /// What has become of each cause.
@@ -51,7 +52,9 @@ pub enum Fate {
 impl Session {
     /// Runs each cause with `command`, until the session is cancelled. The journal is not changed.
     pub fn recheck(&mut self, command: &BlackBox) -> Result<Recheck, Error> {
-        command.validate(self.space())?;
+        if self.staged.is_none() {
+            command.validate(self.space())?;
+        }
         self.recheck_with(|session, x, log| {
             let finished = session.execute(command, x, log)?;
             Ok(finished.map(|finished| session.history.judge(&finished.observation)))
@@ -61,6 +64,17 @@ impl Session {
     /// Asks `judge` about each cause, until it gives `None`. It may write output to the path,
     /// which is empty if the search keeps no journal.
     pub fn recheck_with<E>(
+        &mut self,
+        judge: impl FnMut(&Session, &Assignment, &Path) -> Result<Option<Outcome>, E>,
+    ) -> Result<Recheck, E> {
+        self.staged.iter_mut().for_each(|staged| staged.rechecking = Some(Workspaces::new()));
+        let recheck = self.recheck_each(judge);
+        let workspaces = self.staged.as_mut().and_then(|staged| staged.rechecking.take());
+        workspaces.iter().for_each(Workspaces::remove);
+        recheck
+    }
+
+    fn recheck_each<E>(
         &mut self,
         mut judge: impl FnMut(&Session, &Assignment, &Path) -> Result<Option<Outcome>, E>,
     ) -> Result<Recheck, E> {
@@ -109,7 +123,8 @@ impl Session {
     ) -> Result<Option<Finished>, Error> {
         let folder = self.folder()?;
         folder.prepare()?;
-        let finished = self.journal.guard(|| self.job(command, x).run(&self.cancel))?;
+        let job = self.current_job(command)?.unwrap_or_else(|| self.job(command, x));
+        let finished = self.journal.guard(|| job.run(&self.cancel))?;
         if let Some(finished) = &finished {
             private::write(log, &finished.output).map_err(at(log))?;
         }

@@ -106,6 +106,7 @@ impl Session {
                 origin,
                 stage,
                 earlier: Vec::new(),
+                rechecking: None,
             }),
             stored,
             pending: contents.pending.map(|trial| (trial, false)),
@@ -195,7 +196,7 @@ impl Session {
 
     /// What to paste, or to do, to repeat a finished run.
     pub fn line(&self, run: usize) -> Option<String> {
-        let Some((Staged { origin, stage, earlier }, command)) =
+        let Some((Staged { origin, stage, earlier, .. }, command)) =
             self.staged.as_ref().zip(self.settings.command.as_ref())
         else {
             return Some(self.settings.line(
@@ -215,8 +216,9 @@ impl Session {
     /// The job that runs the configuration `x` with `command`.
     pub(crate) fn job(&self, command: &BlackBox, x: &Assignment) -> Job {
         match &self.staged {
-            Some(Staged { origin, stage, .. }) => {
-                command.job_in(self.space(), x, (&stage.layout, &origin.workspaces))
+            Some(Staged { origin, stage, rechecking, .. }) => {
+                let workspaces = rechecking.as_ref().unwrap_or(&origin.workspaces);
+                command.job_in(self.space(), x, (&stage.layout, workspaces))
             }
             None => command.job(self.space(), x),
         }

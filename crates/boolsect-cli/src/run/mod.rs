@@ -2,6 +2,7 @@
 
 mod args;
 mod by_hand;
+pub mod files;
 mod live;
 pub mod recheck;
 pub mod report;

@@ -5,6 +5,7 @@ mod by_hand;
 mod changing;
 mod cleaning;
 mod failure;
+mod files;
 mod input;
 mod journal;
 mod privacy;

@@ -6,6 +6,7 @@
 //! journal, so that a search can be resumed, and a worker elsewhere can make a run.
 
 mod answer;
+pub(crate) mod files;
 mod hunks;
 mod stage;
 mod staged;
@@ -27,22 +28,31 @@ pub(crate) use workspace::{Workspace, Workspaces};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
-pub enum Source {}
+pub enum Source {
+    /// Two files or two folders.
+    Files(files::Files),
+}
 
 /// How the configurations of one stage are set up.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub(crate) enum Layout {}
+pub(crate) enum Layout {
+    Files(files::Mixture),
+}
 
 impl Source {
     pub(crate) fn stages(&self) -> &dyn Stages {
-        match *self {}
+        match self {
+            Source::Files(files) => files,
+        }
     }
 }
 
 impl Layout {
     pub fn get(&self) -> &dyn LayOut {
-        match *self {}
+        match self {
+            Layout::Files(mixture) => mixture,
+        }
     }
 }
 
@@ -64,6 +74,12 @@ pub(crate) trait Stages {
     /// What the stages show. The last may be unfinished. It must not need the user's files as they
     /// are now, as it is also asked for by `show`.
     fn answer(&self, stages: &[Searched], context: &Context) -> Result<Answer, Error>;
+
+    /// What `recheck` runs, with no knob on: the user's bad state as it is now. Without one, it runs
+    /// each culprit's own configuration.
+    fn current(&self, _stages: &[Searched], _context: &Context) -> Result<Option<Layout>, Error> {
+        Ok(None)
+    }
 }
 
 /// One run of the user's command, which a layout may change in any way.

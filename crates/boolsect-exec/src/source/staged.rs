@@ -4,19 +4,22 @@ use std::path::Path;
 
 use boolsect::Cancel;
 use boolsect::explain::{Outcome, Repeatability, Search};
+use boolsect::logic::Assignment;
 use itertools::Itertools;
 
 use super::{Answer, Context, Searched, Source, Stage, Workspaces};
 use crate::error::at;
 use crate::history::History;
 use crate::journal::{Contents, Entry, Journal, Origin, Past, Writer, private};
-use crate::{Error, Folder, Goal, Record, Session, Settings};
+use crate::{BlackBox, Error, Folder, Goal, Job, Record, Session, Settings};
 
 /// What a session of a source has besides its current search.
 pub(crate) struct Staged {
     pub origin: Origin,
     pub stage: Stage,
     pub earlier: Vec<Earlier>,
+    /// The workspaces of a recheck that is under way, as the search may be at work in its own.
+    pub rechecking: Option<Workspaces>,
 }
 
 /// A stage that is over.
@@ -140,11 +143,22 @@ impl Session {
         Some(answer)
     }
 
+    /// During a recheck, the job that runs the user's bad state as it is now, if there is such a thing.
+    pub(crate) fn current_job(&self, command: &BlackBox) -> Result<Option<Job>, Error> {
+        let Some(Staged { origin, rechecking: Some(workspaces), .. }) = &self.staged else {
+            return Ok(None);
+        };
+        let layout =
+            self.ask_source(|stages, context| origin.source.stages().current(stages, context))?;
+        let none = Assignment::constant(self.space().vars(), false);
+        Ok(layout.map(|layout| command.job_in(self.space(), &none, (&layout, workspaces))))
+    }
+
     fn ask_source<T>(
         &self,
         ask: impl FnOnce(&[Searched], &Context) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let (Some(Staged { origin, stage, earlier }), Some(command)) =
+        let (Some(Staged { origin, stage, earlier, .. }), Some(command)) =
             (&self.staged, &self.settings.command)
         else {
             return Err(Error::NoCommand);

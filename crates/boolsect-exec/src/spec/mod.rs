@@ -6,6 +6,7 @@
 mod command;
 mod common;
 mod effort;
+mod files;
 mod input;
 mod keywords;
 
@@ -21,6 +22,7 @@ use crate::{Clauses, Constraints, Error, Setup};
 pub use command::{CommandSpec, OnTimeout, Sought};
 pub use common::Manner;
 pub use effort::{Effort, Goal, Jobs, Time};
+pub use files::FilesSpec;
 pub use input::{Input, Names};
 
 /// What the user asked for, on the command line or from Python.
