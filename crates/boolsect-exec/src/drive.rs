@@ -97,6 +97,7 @@ impl Driver<'_> {
                     return Ok(());
                 }
                 self.shown = self.session.records().len();
+                self.progress = self.session.progress()?;
                 continue;
             }
             trials.iter().try_for_each(|trial| self.launch(trial))?;

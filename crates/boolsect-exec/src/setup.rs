@@ -84,6 +84,8 @@ struct StoredOptions {
     between: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     hints: Vec<Hint>,
+    #[serde(default)]
+    steady_failures: usize,
 }
 
 /// What a search would do.

@@ -34,7 +34,9 @@ pub fn search(session: &mut Session, quiet: bool) -> anyhow::Result<()> {
                 note(format_args!("{record}; {update}"));
             }
         }
-        for line in findings.news(update.progress).into_iter().filter(|_| !quiet) {
+        // What one stage finds is only a step, of which the title of the next one tells.
+        let news = findings.news(update.progress).into_iter();
+        for line in news.filter(|_| !quiet && stage.is_none()) {
             bar.suspend(|| note(line));
         }
     });

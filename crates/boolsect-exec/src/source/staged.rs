@@ -90,6 +90,7 @@ impl Session {
         };
         let (space, mut settings) = (stage.space()?, self.settings.clone());
         settings.options = stage.options(&settings.options, &space)?;
+        settings.options.steady_failures = self.steady_failures(&stage);
         if self.search.report().flakiness.is_some() {
             settings.options.repeatability = Repeatability::Flaky;
         }
@@ -99,6 +100,21 @@ impl Session {
             settings: Box::new(settings.clone()),
         })?;
         self.enter(stage, search, settings, Vec::new()).map(|()| true)
+    }
+
+    /// The failures so far that `next` does not know of, unless some configuration has also passed.
+    fn steady_failures(&self, next: &Stage) -> usize {
+        let earlier = self.staged.iter().flat_map(|staged| &staged.earlier);
+        let wavers = |search: &Search| {
+            let verdicts = search.runs().iter().filter(|run| run.outcome != Outcome::CannotTell);
+            let verdicts = verdicts.map(|run| (&run.configuration, run.outcome == Outcome::Fail));
+            !verdicts.unique().map(|(configuration, _)| configuration).all_unique()
+        };
+        if earlier.map(|over| &over.search).chain([&self.search]).any(wavers) {
+            return 0;
+        }
+        let failures = self.all_records().into_iter().filter(|r| r.outcome == Outcome::Fail);
+        failures.filter(|record| next.known.iter().all(|(run, _)| *run != record.run)).count()
     }
 
     /// Puts the current stage aside, and takes up one that has made `runs` of its own.

@@ -74,6 +74,9 @@ pub struct Options {
     pub between: bool,
     /// One for each variable of the space, or none.
     pub hints: Vec<Hint>,
+    /// How often this black box has failed in earlier searches, in none of which a configuration
+    /// both failed and passed. Isolating then repeats fewer runs to rule out flakiness.
+    pub steady_failures: usize,
 }
 
 impl Default for Options {
@@ -91,6 +94,7 @@ impl Default for Options {
             passing: Vec::new(),
             between: false,
             hints: Vec::new(),
+            steady_failures: 0,
         }
     }
 }

@@ -74,6 +74,8 @@ impl<'a> Mixtures<'a> {
         // A pass says something of the noise only where a failure was to be expected.
         let fit = |tallies: &IndexMap<_, Tally, _>, priors: &[f64]| {
             let samples = tallies.values().zip(priors).map(|(tally, &prior)| tally.sample(prior));
+            let earlier = Sample { failed: facts.options.steady_failures, passed: 0, prior: 1.0 };
+            let samples = samples.chain([earlier]);
             let telling = samples.filter(|sample| sample.failed > 0 || sample.prior > 0.5);
             Noise::fit(telling, facts.options.repeatability)
         };
