@@ -130,24 +130,8 @@ pub fn confirm(side: &Side, found: &Minimal) -> Result<(), Need> {
     let misses = |less: &Assignment| side.sets[less].rows(side.other());
     let witnesses = groups.iter().map(|group| minus(set, group)).collect_vec();
 
-    // Among many changes, some innocent ones are absent from any few runs that hid a hit.
-    let changes = side.mixtures.changes.count() as f64;
-    let doubt = |rest: &Assignment, innocent: usize| {
-        let without = side.sets.iter().filter(|(x, _)| rest.is_below(x) && !set.is_below(x));
-        let odds = if innocent == groups.len() { NO_KNOB } else { NEEDLESS };
-        let runs = without.map(|(x, _)| misses(x).len()).sum();
-        (odds * changes.powi(innocent as i32)).max(1.0) * side.hiding(runs)
-    };
-    for less in &witnesses {
-        repeat_unless(doubt(less, 1) <= tolerance, less)?;
-    }
-    for group in groups.iter().filter(|_| groups.len() > 2) {
-        let with_it = witnesses.iter().filter(|less| group.is_below(less));
-        let least_run = with_it.min_by_key(|less| misses(less).len()).unwrap_or(set);
-        repeat_unless(doubt(group, groups.len() - 1) <= tolerance, least_run)?;
-    }
-
-    // A hit, a miss and the hit again cannot all come from one change in the black box.
+    // A hit, a miss and the hit again cannot all come from one change in the black box. It comes
+    // first, as a hit that repeats speaks against flakiness, and so saves repeats of the misses.
     let (tally, latest) = (side.sets[set], |rows: &[usize]| rows.last().copied());
     let hits = tally.rows(side.goal);
     let mut all_misses = side.sets.values().flat_map(|tally| tally.rows(side.other()));
@@ -155,7 +139,41 @@ pub fn confirm(side: &Side, found: &Minimal) -> Result<(), Need> {
     repeat_unless(between.is_some(), &witnesses[0])?;
     let witnessed = witnesses.iter().map(|less| misses(less).first().copied()).max().flatten();
     repeat_unless(latest(hits) > between.max(witnessed), set)?;
+
+    // Among many changes, some innocent ones are absent from any few runs that hid a hit.
+    let changes = side.last_steps(&side.all()).len() as f64;
+    let doubt = |rest: &Assignment, innocent: usize| {
+        let without = side.sets.iter().filter(|(x, _)| rest.is_below(x) && !set.is_below(x));
+        let odds = if innocent == groups.len() { NO_KNOB } else { NEEDLESS };
+        let runs = without.map(|(x, _)| misses(x).len()).sum();
+        (odds * changes.powi(innocent as i32)).max(1.0) * side.hiding(runs)
+    };
+    for (group, less) in groups.iter().zip(&witnesses) {
+        repeat_unless(
+            doubt(less, 1).max(odds_of_an_earlier_step(side, group, less)) <= tolerance,
+            less,
+        )?;
+    }
+    for group in groups.iter().filter(|_| groups.len() > 2) {
+        let with_it = witnesses.iter().filter(|less| group.is_below(less));
+        let least_run = with_it.min_by_key(|less| misses(less).len()).unwrap_or(set);
+        repeat_unless(doubt(group, groups.len() - 1) <= tolerance, least_run)?;
+    }
+
     repeat_unless(side.belief(tally) >= 1.0 - tolerance, set)
+}
+
+/// The odds that an ordered knob hits from one of the steps in `less` on, rather than from `group`.
+/// Every miss that had such a step would have hidden a hit.
+fn odds_of_an_earlier_step(side: &Side, group: &Assignment, less: &Assignment) -> f64 {
+    let suspicion = |step| f64::from(side.mixtures.changes.hint(step).suspicion);
+    let steps = group.ones().flat_map(|step| side.steps_within(step, less)).unique().collect_vec();
+    let others = minus(less, &set_of(less, &steps));
+    let on_the_way = side.sets.iter().filter(|(x, _)| others.is_below(x) && x.is_below(less));
+    let misses = on_the_way.map(|(x, tally)| (x, tally.rows(side.other()).len())).collect_vec();
+    let hidden = |step| misses.iter().filter(|(x, _)| x.get(step)).map(|(_, runs)| runs).sum();
+    let odds: f64 = steps.iter().map(|&step| suspicion(step) * side.hiding(hidden(step))).sum();
+    odds / group.ones().map(suspicion).sum::<f64>().max(f64::MIN_POSITIVE)
 }
 
 /// While a run for `set` is pending, the other workers go on as if `set` were the answer.
