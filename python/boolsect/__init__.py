@@ -12,6 +12,7 @@ from ._command import Command
 from ._configuration import Configuration
 from ._explain import dry_run, explain, resume
 from ._explanation import DryRun, Explanation, Progress, Recheck, Run, Trial
+from ._git import git
 from ._learn import Learned, learn
 from ._measure import Closedness, Dimensions, Plan, closedness, dims, plan
 from ._native import Error
@@ -47,6 +48,7 @@ __all__ = [
     "dims",
     "dry_run",
     "explain",
+    "git",
     "learn",
     "plan",
     "resume",

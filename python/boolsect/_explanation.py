@@ -91,6 +91,16 @@ class Explanation(Result):
     failure_sought: str | None
     other_endings: list[dict[str, Any]]
     journal: str | None
+    first_bad: list[str]
+    """Of `git`: the first bad commit, or those that no run could tell apart."""
+    merged_by: list[str]
+    commits: list[str]
+    """Of `git`: the commits whose hunks together bring the failure."""
+    cause_base: str | None
+    cause_patch: str | None
+    """The path of a patch that turns a good state bad."""
+    fix_patch: str | None
+    """The path of one that makes the bad state pass."""
     search: "Search"
     """For its runs, its page, or to go on."""
 

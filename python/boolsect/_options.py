@@ -15,7 +15,7 @@ Names = Iterable[str] | os.PathLike[str]
 class Effort(TypedDict, total=False):
     """The options that may change when a search goes on."""
 
-    until: Literal["cause", "fix", "formula"]
+    until: Literal["commit", "cause", "fix", "formula"]
     """How far to go: to the culprit, on to a fix, or to the whole formula (the default)."""
     depth: int
     """Check for missed causes of up to so many settings (3; 4 once there are several causes)."""

@@ -28,6 +28,7 @@ struct Cli {
 enum Command {
     Run(Box<run::Args>),
     Files(Box<run::files::Args>),
+    Git(Box<run::git::Args>),
     Resume(run::resume::Args),
     Show(run::show::Args),
     Report(run::report::Args),
@@ -62,6 +63,7 @@ fn dispatch(command: Command) -> anyhow::Result<Exit> {
     match command {
         Command::Run(args) => run::run(*args),
         Command::Files(args) => run::files::run(*args),
+        Command::Git(args) => run::git::run(*args),
         Command::Resume(args) => run::resume::run(args),
         Command::Show(args) => run::show::run(args),
         Command::Report(args) => run::report::run(args),

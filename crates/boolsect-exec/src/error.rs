@@ -18,6 +18,8 @@ pub enum Error {
     Cancelled,
     #[error("{0}")]
     Usage(&'static str),
+    #[error("{0}")]
+    Git(String),
     #[error("cannot read {file}: {cause}")]
     Read { file: String, cause: io::Error },
     #[error("{file}: {cause}")]

@@ -59,7 +59,7 @@ pub use recheck::{Fate, Recheck, Rechecked};
 pub use session::Session;
 pub use setup::{Clauses, Constraints, DryRun, Settings, Setup};
 pub use source::files::{Files, Format};
-pub use source::{Answer, Source};
+pub use source::{Answer, Git, GitSpec, Source};
 pub use spec::{
     CommandSpec, Effort, FilesSpec, Goal, Input, Jobs, Manner, Names, OnTimeout, Sought, Spec, Time,
 };

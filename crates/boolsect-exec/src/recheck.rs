@@ -78,7 +78,7 @@ impl Session {
         &mut self,
         mut judge: impl FnMut(&Session, &Assignment, &Path) -> Result<Option<Outcome>, E>,
     ) -> Result<Recheck, E> {
-        let report = self.report();
+        let report = self.source_answer().map_or_else(|| self.report(), |answer| answer.report);
         let (mut causes, mut stopped) = (Vec::new(), false);
         let of_formula = report.fails_when.causes.into_iter().zip(report.evidence);
         let mut shown =
@@ -93,7 +93,11 @@ impl Session {
             let shows =
                 |run: &&Run| run.outcome == Outcome::Fail && cause.term.eval(&run.configuration);
             let witness = run.and_then(|run| self.search.run(run));
-            let witness = witness.or_else(|| self.search.runs().iter().find(shows));
+            // A source's culprit may be of an earlier stage, and its current state is what runs.
+            let witness = witness.or_else(|| match self.staged {
+                Some(_) => self.search.runs().first(),
+                None => self.search.runs().iter().find(shows),
+            });
             let name = format!("recheck-{}.log", causes.len() + 1);
             let log = self.folder().map(|folder| folder.runs().join(name)).unwrap_or_default();
             let (mut fate, mut runs) = (Fate::NotRun, 0);

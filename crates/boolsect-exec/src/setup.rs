@@ -86,6 +86,8 @@ struct StoredOptions {
     hints: Vec<Hint>,
     #[serde(default)]
     steady_failures: usize,
+    #[serde(default)]
+    draft: bool,
 }
 
 /// What a search would do.

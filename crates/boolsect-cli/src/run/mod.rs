@@ -3,6 +3,7 @@
 mod args;
 mod by_hand;
 pub mod files;
+pub mod git;
 mod live;
 pub mod recheck;
 pub mod report;

@@ -6,6 +6,7 @@ mod changing;
 mod cleaning;
 mod failure;
 mod files;
+mod git;
 mod input;
 mod journal;
 mod privacy;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use boolsect::explain::Report;
 use boolsect::format::printable;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// What a source adds to a [`Summary`](crate::Summary).
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -24,7 +24,8 @@ pub struct Answer {
 }
 
 /// A part of an answer. Its text is the user's, and is escaped when it is shown.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub(crate) enum Block {
     /// A finding, in one line: "First bad commit: ...".
     Heading(String),

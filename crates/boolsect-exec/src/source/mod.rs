@@ -7,6 +7,7 @@
 
 mod answer;
 pub(crate) mod files;
+mod git;
 mod hunks;
 mod stage;
 mod staged;
@@ -20,6 +21,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Error, Finished, Goal};
 pub use answer::Answer;
 pub(crate) use answer::Block;
+pub use git::{Git, GitSpec};
 pub(crate) use stage::{Searched, Stage};
 pub(crate) use staged::{Earlier, Staged};
 pub(crate) use workspace::{Workspace, Workspaces};
@@ -31,6 +33,8 @@ pub(crate) use workspace::{Workspace, Workspaces};
 pub enum Source {
     /// Two files or two folders.
     Files(files::Files),
+    /// Two states of a git repository.
+    Git(Git),
 }
 
 /// How the configurations of one stage are set up.
@@ -38,12 +42,14 @@ pub enum Source {
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Layout {
     Files(files::Mixture),
+    Git(git::GitLayout),
 }
 
 impl Source {
     pub(crate) fn stages(&self) -> &dyn Stages {
         match self {
             Source::Files(files) => files,
+            Source::Git(git) => git,
         }
     }
 }
@@ -52,6 +58,7 @@ impl Layout {
     pub fn get(&self) -> &dyn LayOut {
         match self {
             Layout::Files(mixture) => mixture,
+            Layout::Git(git) => git,
         }
     }
 }

@@ -19,6 +19,9 @@ pub(crate) struct Stage {
     pub failing: Vec<String>,
     pub passing: Vec<String>,
     pub until: Until,
+    /// Whether later stages will check what it finds, so that it need not.
+    #[serde(default)]
+    pub draft: bool,
     /// One for each switch and then each value, or none.
     pub hints: Vec<Hint>,
     /// Runs of earlier stages that are configurations of this one too, and so need not be repeated.
@@ -45,6 +48,7 @@ impl Stage {
     pub fn options(&self, options: &Options, space: &Space) -> Result<Options, Error> {
         Ok(Options {
             until: self.until,
+            draft: self.draft,
             failing: vec![space.configuration(&self.failing)?],
             passing: vec![space.configuration(&self.passing)?],
             hints: self.hints.clone(),

@@ -53,6 +53,12 @@ impl Search {
     }
 
     #[staticmethod]
+    fn git(py: Python, spec: &Bound<PyAny>) -> PyResult<Search> {
+        let spec: boolsect_exec::GitSpec = crate::convert::keywords(spec)?;
+        Search::of(py, |cancel| spec.start(cancel))
+    }
+
+    #[staticmethod]
     fn open(py: Python, journal: Option<PathBuf>) -> PyResult<Search> {
         Search::of(py, |cancel| Session::open(Folder::find(journal.as_deref())?, cancel))
     }

@@ -77,6 +77,8 @@ pub struct Options {
     /// How often this black box has failed in earlier searches, in none of which a configuration
     /// both failed and passed. Isolating then repeats fewer runs to rule out flakiness.
     pub steady_failures: usize,
+    /// The caller will check the culprit by other runs, so repeat none while the black box seems steady.
+    pub draft: bool,
 }
 
 impl Default for Options {
@@ -95,6 +97,7 @@ impl Default for Options {
             between: false,
             hints: Vec::new(),
             steady_failures: 0,
+            draft: false,
         }
     }
 }

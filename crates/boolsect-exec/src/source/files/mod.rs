@@ -139,6 +139,7 @@ fn stage(
         constraints: Constraints::default(),
         passing: Vec::new(),
         until,
+        draft: false,
         hints,
         known,
         layout: Layout::Files(mixture),

@@ -5,6 +5,7 @@
 
 mod lines;
 mod order;
+mod statements;
 mod unified;
 
 use std::ops::Range;
@@ -12,7 +13,7 @@ use std::ops::Range;
 use imara_diff::{Algorithm, Diff, InternedInput};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use order::arrange;
+pub(crate) use order::{arrange, undone_with};
 
 /// Lines of the old text, counted from 0, and those of the new one that take their place.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -110,6 +111,25 @@ mod tests {
         let lines = both.lines(&both.hunks()[0]);
         assert_eq!(both.mix([&lines[1]]), b"size = 2\nname = a b");
         assert_eq!(both.mix([&lines[3]]), b"size = 1\nname = a b\nmore\n");
+    }
+
+    #[test]
+    fn a_block_stays_whole_and_so_does_a_rewrite() {
+        let sizes = |old: &str, new: &str| {
+            let both = Texts::new(old.as_bytes(), new.as_bytes());
+            let parts = both.statements(&both.hunks()[0]);
+            parts.iter().map(|part| (part.old.len(), part.new.len())).collect_vec()
+        };
+        let blocks = "# why\nif a:\n  b\nelse:\n  c\n\nf(1,\n2)\nd\n";
+        assert_eq!(sizes("", blocks), [(0, 6), (0, 2), (0, 1)]);
+        assert_eq!(sizes("a\nb\nc\n", "d\n"), [(3, 1)]);
+        assert_eq!(sizes("if a:\n  b = 1\n", "if c:\n  b = 2\n"), [(1, 1), (1, 1)]);
+    }
+
+    #[test]
+    fn a_change_is_carried_to_a_text_that_has_moved_on() {
+        let change = Texts::new(b"a = 1\nb = 1\nc = 1\n", b"a = 1\nb = 2\nc = 1\n");
+        assert_eq!(change.carry(b"z\na = 3\nb = 3\n"), b"z\na = 3\nb = 2\n");
     }
 
     #[test]

@@ -4,7 +4,7 @@
 //! has must lose its uses before its definition. The guesses order the knobs and give them hints:
 //! a wrong one costs runs, and never changes the answer.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use boolsect::explain::Hint;
 use indexmap::IndexMap;
@@ -36,6 +36,8 @@ struct Name<'a> {
 struct Mentions {
     all: Vec<usize>,
     definitions: Vec<usize>,
+    /// Whether none looks like a definition, so that all are taken for one.
+    guessed: bool,
 }
 
 /// An order of `hunks` in which prefixes are likely to build, as places in `hunks`, each with its
@@ -61,7 +63,7 @@ pub fn arrange(texts: &[Texts], hunks: &[(usize, Hunk)]) -> Vec<(usize, Hint)> {
 
     // How many more names a cut before each place tears than one before the last.
     let mut torn = vec![0; hunks.len() + 1];
-    for (name, Mentions { all, definitions }) in &names {
+    for (name, Mentions { all, definitions, .. }) in &names {
         let (from, to) = if name.comes { (all, definitions) } else { (definitions, all) };
         let first = from.iter().map(|&hunk| places[hunk]).min();
         if let Some((first, last)) = first.zip(to.iter().map(|&hunk| places[hunk]).max()) {
@@ -77,6 +79,25 @@ pub fn arrange(texts: &[Texts], hunks: &[(usize, Hunk)]) -> Vec<(usize, Hint)> {
         Some((hunk, Hint { suspicion: if remark { REMARK } else { 1.0 }, tied: *torn > 0 }))
     });
     hints.collect()
+}
+
+/// The places of the hunks that must be undone along with those at `undone`, which are among them,
+/// so that no name is left without its definition.
+pub fn undone_with(texts: &[Texts], hunks: &[(usize, Hunk)], undone: &[usize]) -> BTreeSet<usize> {
+    let (names, mut undone) =
+        (shared_names(texts, hunks), BTreeSet::from_iter(undone.iter().copied()));
+    loop {
+        let before = undone.len();
+        for (name, Mentions { all, definitions, .. }) in names.iter().filter(|(_, m)| !m.guessed) {
+            let (these, need) = if name.comes { (definitions, all) } else { (all, definitions) };
+            if these.iter().any(|hunk| undone.contains(hunk)) {
+                undone.extend(need);
+            }
+        }
+        if undone.len() == before {
+            return undone;
+        }
+    }
 }
 
 /// The first hunk of the group that `hunk` is in.
@@ -120,7 +141,7 @@ fn shared_names<'a>(texts: &[Texts<'a>], hunks: &[(usize, Hunk)]) -> IndexMap<Na
         // Any mention may be the definition, if none looks like one and the name is no plain word.
         let coined = name.word[1..].iter().any(|byte| !byte.is_ascii_lowercase());
         if mentions.definitions.is_empty() && coined {
-            mentions.definitions = mentions.all.clone();
+            (mentions.definitions, mentions.guessed) = (mentions.all.clone(), true);
         }
         mentions.all.len() > 1 && !mentions.definitions.is_empty()
     });
@@ -146,7 +167,7 @@ fn is_definition(before: &[u8], after: &[u8]) -> bool {
         || words(before).any(|(_, word)| among(IMPORTERS, word))
 }
 
-fn is_remark(line: &[u8]) -> bool {
+pub(super) fn is_remark(line: &[u8]) -> bool {
     let line = line.trim_ascii();
     COMMENTS
         .iter()

@@ -119,7 +119,8 @@ pub fn is_tried_in_parts(group: &Assignment, all: &Changes) -> bool {
 /// Repeats the runs behind `found` until no flakiness, slip or outage could have made it up.
 pub fn confirm(side: &Side, found: &Minimal) -> Result<(), Need> {
     let (Minimal { set, groups }, facts) = (found, side.mixtures.facts);
-    if !facts.options.may_repeat() && !facts.flaky {
+    let unchecked = facts.options.draft && side.mixtures.noise.is_steady();
+    if (unchecked || !facts.options.may_repeat()) && !facts.flaky {
         return Ok(());
     }
     let tolerance = facts.options.tolerance();
