@@ -73,7 +73,12 @@ class Knobs:
         self._index = dict(zip(names, count()))
         self._choices = choices
 
-    def configuration(self, flags: bytes) -> Configuration:
+    def configuration(self, flags: bytes | list[str]) -> Configuration:
+        if not isinstance(flags, bytes):
+            # Names in their order, of which the last are those of the choices.
+            at = len(flags) - len(self._choices)
+            values = zip((name for name, _, _ in self._choices), flags[at:], strict=True)
+            return Configuration(flags[:at], {name: on[len(name) + 1 :] for name, on in values})
         on = Configuration.__new__(Configuration)
         on._index, on._flags = self._index, flags
         on.choices = {name: values[flags.index(1, at) - at] for name, at, values in self._choices}

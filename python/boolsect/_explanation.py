@@ -58,6 +58,14 @@ class Explanation(Result):
     """Each has the `text` that names an error, and its part of `fails_when`."""
     fails_when: Formula
     """Minimal. If the search is incomplete, only the causes that runs have shown."""
+    threshold: dict[str, Any] | None
+    """Where a count is the cause: it fails with `at_least` so many `of` these knobs."""
+    effects: list[dict[str, Any]]
+    """Under `metric`: for each, `when` it holds, its `factor` and that factor's `interval`."""
+    gap: dict[str, Any] | None
+    """Under `metric`, the same from the passing end to the failing one."""
+    order: list[list[str]]
+    """Under `reorder`: it fails when the first of a pair comes before the second."""
     untestable_when: Formula
     stopped: str | None
     """Why an incomplete search cannot go on as it is, such as a black box that has changed."""

@@ -28,6 +28,11 @@ class Effort(TypedDict, total=False):
 class Manner(Effort, total=False):
     """How to search, whatever the knobs are."""
 
+    metric: str | None
+    """The outcome is a number: `"time"`, a regular expression with a group for a command's output,
+    or `"value"` for what a function returns."""
+    less_is_worse: bool
+    """Less of that number is worse, as for a throughput."""
     deterministic: bool
     """A promise that a configuration always ends the same way."""
     flaky: bool
@@ -41,6 +46,8 @@ class Options(Manner, total=False):
 
     choices: Mapping[str, Iterable[str]]
     """Knobs with several values."""
+    ordered: Mapping[str, Iterable[str | int]]
+    """Knobs whose values come in this order, such as versions or a `range`."""
     failing: Names | Iterable[Names] | None
     """One configuration that is known to fail, or several. They are run first, not trusted.
 
@@ -48,6 +55,8 @@ class Options(Manner, total=False):
     """
     passing: Names | Iterable[Names] | None
     """Likewise, known to pass; but here `[]` is everything off."""
+    reorder: bool
+    """Knobs come in the order of `failing` or `passing`, and that order may be the cause."""
     between: bool
     """Vary only the knobs in which `failing` and `passing` differ."""
     require: str | Iterable[str]
@@ -112,9 +121,14 @@ def _choices(given: Mapping[str, Iterable[str]]) -> list[dict[str, Any]]:
     ]
 
 
+def _texts(values: Iterable[str | int]) -> Iterable[str]:
+    return values if isinstance(values, str) else [str(value) for value in values]
+
+
 # The options that take other forms in Python than in Rust.
 _CONVERSIONS: dict[str, Callable[[Any], object]] = {
     "choices": _choices,
+    "ordered": lambda given: _choices({name: _texts(values) for name, values in given.items()}),
     # An empty `failing` means that none is known, but an empty `passing` is everything off.
     "failing": lambda given: _configurations(several(given) or None),
     "passing": _configurations,

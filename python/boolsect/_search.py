@@ -60,10 +60,10 @@ class Search:
         trial, self._done = self._compiled.ask()
         return Trial(trial[0], self._knobs.configuration(trial[1])) if trial else None
 
-    def tell(self, trial: Trial | int, failed: bool | str | None) -> None:
+    def tell(self, trial: Trial | int, failed: bool | str | float | None) -> None:
         """Records that a trial failed, passed (`False`) or could not tell (`None`).
 
-        A string is a failure with that symptom.
+        A string is a failure with that symptom. Under `metric`, give the run's number.
         """
         self._compiled.tell(_number(trial), failed)
 

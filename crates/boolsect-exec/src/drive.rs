@@ -151,6 +151,7 @@ impl Driver<'_> {
         session.note_start(trial)?;
         let reply = Reply {
             run: trial.number,
+            names: job.is_none().then(|| session.names(x)).flatten(),
             began: Instant::now(),
             recorder: Some(self.recorder.clone()),
         };

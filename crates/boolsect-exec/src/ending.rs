@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::time::Duration;
 
 use boolsect::explain::Outcome;
 use serde::{Deserialize, Serialize};
@@ -10,6 +11,9 @@ use crate::{Error, ErrorLine, capture, unix};
 
 /// The exit status with which a command says that it cannot tell, as for `git bisect run`.
 pub(crate) const CANNOT_TELL: i32 = 125;
+
+/// The metric that is a run's time.
+const TIME: &str = "time";
 
 /// How a run ended.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -36,27 +40,40 @@ pub struct Observation {
     /// What a run that failed in some way said went wrong, unless that is unknown.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub errors: Option<Vec<ErrorLine>>,
+    /// Its number, if that is the outcome.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub value: Option<f64>,
     /// How long it took.
     pub seconds: f32,
 }
 
 /// How a run ended, by the word of a person or a function. An [`Outcome`] converts to it, and so
-/// does a `String`, as a failure with that symptom.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// does a `String`, as a failure with that symptom, and an `f64`, as the number of a run.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Said {
     outcome: Outcome,
     symptom: Option<String>,
+    value: Option<f64>,
 }
 
 impl From<Outcome> for Said {
     fn from(outcome: Outcome) -> Said {
-        Said { outcome, symptom: None }
+        Said { outcome, symptom: None, value: None }
     }
 }
 
 impl From<String> for Said {
     fn from(symptom: String) -> Said {
-        Said { outcome: Outcome::Fail, symptom: Some(symptom) }
+        Said { symptom: Some(symptom), ..Outcome::Fail.into() }
+    }
+}
+
+impl From<f64> for Said {
+    fn from(value: f64) -> Said {
+        match value.is_finite() {
+            true => Said { value: Some(value), ..Outcome::Pass.into() },
+            false => Outcome::CannotTell.into(),
+        }
     }
 }
 
@@ -72,15 +89,19 @@ pub struct Failure {
     pub any: bool,
     /// What a time-out means; `None` is that it cannot tell.
     pub on_timeout: Option<Outcome>,
+    /// The outcome is a number instead: `time`, or a regular expression whose group holds it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub metric: Option<String>,
 }
 
 impl Observation {
-    pub(crate) fn said(Said { outcome, symptom }: Said, seconds: f32) -> Observation {
+    pub(crate) fn said(Said { outcome, symptom, value }: Said, seconds: f32) -> Observation {
         let line = |text| vec![ErrorLine { text, test: String::new(), at: String::new() }];
         Observation {
             ending: Ending::Said(outcome),
             matched: false,
             errors: symptom.map(line),
+            value,
             seconds,
         }
     }
@@ -97,6 +118,9 @@ impl Failure {
     pub fn judge(&self, seen: &Observation, learned: Option<&Ending>) -> Outcome {
         let sought = match &seen.ending {
             Ending::Said(outcome) => return *outcome,
+            _ if self.metric.is_some() => {
+                return if seen.value.is_some() { Outcome::Pass } else { Outcome::CannotTell };
+            }
             Ending::TimedOut => match self.on_timeout {
                 Some(Outcome::Fail) => true,
                 Some(Outcome::Pass) if !seen.matched => return Outcome::Pass,
@@ -118,12 +142,34 @@ impl Failure {
 
     /// Refuses a pattern that is no regular expression.
     pub(crate) fn validate(&self) -> Result<(), Error> {
-        Ok(self.pattern.as_deref().map(capture::compile).transpose().map(drop)?)
+        self.pattern.as_deref().map(capture::compile).transpose()?;
+        let metric = self.metric.as_deref().filter(|&metric| metric != TIME);
+        match metric
+            .map(capture::compile)
+            .transpose()?
+            .is_some_and(|regex| regex.captures_len() < 2)
+        {
+            true => Err(Error::Usage(
+                "--metric is `time`, or a regular expression with the number in a group, as in `took ([0-9.]+) ms`",
+            )),
+            false => Ok(()),
+        }
+    }
+
+    /// The number of a run that took `time`, if one is sought: that of the last match.
+    pub(crate) fn value(&self, ending: &Ending, time: Duration, output: &[u8]) -> Option<f64> {
+        let metric = self.metric.as_deref().filter(|_| *ending == Ending::Exit(0))?;
+        if metric == TIME {
+            return Some(time.as_secs_f64());
+        }
+        let found = capture::compile(metric).ok()?.captures_iter(output).last()?;
+        let number = found.iter().skip(1).flatten().next()?;
+        number_in(str::from_utf8(number.as_bytes()).ok()?)
     }
 
     /// Whether the user has left it to the first failing run to define the failure.
     pub(crate) fn is_open(&self) -> bool {
-        let named = !self.endings.is_empty() || self.pattern.is_some();
+        let named = !self.endings.is_empty() || self.pattern.is_some() || self.metric.is_some();
         !named && !self.any && self.on_timeout != Some(Outcome::Fail)
     }
 
@@ -135,6 +181,7 @@ impl Failure {
 
     /// The failure sought in plain words, once there is one.
     pub(crate) fn describe(&self, learned: Option<&Ending>) -> Option<String> {
+        self.metric.is_none().then_some(())?;
         let mut ways: Vec<String> =
             self.endings.iter().chain(learned).map(Ending::to_string).collect();
         ways.extend(self.any.then(|| "any signal, or any exit status but 0 and 125".to_owned()));
@@ -186,6 +233,17 @@ impl fmt::Display for Ending {
             Ending::Said(_) => f.write_str("by hand"),
         }
     }
+}
+
+/// The number that a program printed, in which commas may part the thousands or else the decimals.
+fn number_in(text: &str) -> Option<f64> {
+    let text = text.trim().trim_end_matches(['.', ',']).replace('_', "");
+    let thousands =
+        text.split(',').skip(1).all(|group| group.split('.').next().is_some_and(|g| g.len() == 3));
+    text.replace(',', if thousands { "" } else { "." })
+        .parse()
+        .ok()
+        .filter(|value: &f64| value.is_finite())
 }
 
 /// An outcome as the user reads it.

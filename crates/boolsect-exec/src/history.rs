@@ -125,7 +125,10 @@ impl History {
 impl Record {
     /// The outcome, the ending and the error, in words.
     pub(crate) fn verdict(&self) -> String {
-        let (outcome, seen) = (outcome_name(self.outcome), &self.observation);
+        let seen = &self.observation;
+        let outcome = seen
+            .value
+            .map_or(outcome_name(self.outcome).into(), |value| (value as f32).to_string());
         let matched = if seen.matched { ", pattern seen" } else { "" };
         let error =
             seen.error().map(|text| format!(" [{:.100}]", printable(&text))).unwrap_or_default();

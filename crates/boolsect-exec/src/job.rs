@@ -120,7 +120,8 @@ impl Job {
                 Ok(None) => self.launch(launch, cancel)?,
                 Ok(Some(reason)) => {
                     let (ending, seconds) = (Ending::Exit(CANNOT_TELL), 0.0);
-                    let observation = Observation { ending, matched: false, errors: None, seconds };
+                    let observation =
+                        Observation { ending, matched: false, errors: None, value: None, seconds };
                     return Ok(Some(Finished { observation, output: reason.into_bytes() }));
                 }
             };
@@ -175,8 +176,12 @@ impl Job {
         let (output, matched) = capture.finish();
         Ok(ended.map(|(ending, time)| {
             let errors = ending.is_failure().then(|| symptom::errors(&output));
+            let value = failure.value(&ending, time, &output);
             let seconds = time.as_millis() as f32 / 1000.0;
-            Finished { observation: Observation { ending, matched, errors, seconds }, output }
+            Finished {
+                observation: Observation { ending, matched, errors, value, seconds },
+                output,
+            }
         }))
     }
 

@@ -48,6 +48,7 @@ mod symptom;
 mod template;
 mod unix;
 mod update;
+mod view;
 mod workers;
 
 pub use ending::{Ending, Failure, Observation, Said};

@@ -52,6 +52,11 @@ pub enum Fate {
 impl Session {
     /// Runs each cause with `command`, until the session is cancelled. The journal is not changed.
     pub fn recheck(&mut self, command: &BlackBox) -> Result<Recheck, Error> {
+        if self.settings.options.metric.is_some() {
+            return Err(Error::Usage(
+                "a number has no pass to recheck; measure the two ends again with a new search",
+            ));
+        }
         if self.staged.is_none() {
             command.validate(self.space())?;
         }

@@ -3,13 +3,12 @@
 use std::path::Path;
 
 use boolsect::Cancel;
-use boolsect::explain::{Outcome, Progress, Report, Run, Search, Space, Step, Trial, Until};
-use boolsect::logic::Assignment;
+use boolsect::explain::{Progress, Report, Run, Search, Space, Step, Trial};
 
 use crate::history::History;
 use crate::journal::{self, Answer, Contents, Entry, Journal, Past, Standing, Writer};
-use crate::source::Staged;
-use crate::{BlackBox, Effort, Error, Folder, Job, Observation, Record, Said, Settings, Setup};
+use crate::source::{List, Staged};
+use crate::{Effort, Error, Folder, Observation, Record, Said, Settings, Setup};
 
 /// A search whose every run is written to a journal.
 ///
@@ -36,6 +35,9 @@ pub struct Session {
 impl Session {
     /// Starts a search, with its journal in the folder `place` or else under `.boolsect`.
     pub fn create(setup: Setup, place: Option<&Path>, cancel: &Cancel) -> Result<Session, Error> {
+        if let Some(list) = List::of(&setup) {
+            return Session::of_list(list, setup, Some(place), cancel);
+        }
         let Setup { space, constraints, settings } = setup;
         let search = settings.search(constraints.apply(space)?, false, cancel)?;
         let folder = Folder::create(place)?;
@@ -51,10 +53,11 @@ impl Session {
     }
 
     /// Starts a search that keeps no journal, and so none of a command's output.
-    pub fn in_memory(
-        Setup { space, constraints, settings }: Setup,
-        cancel: &Cancel,
-    ) -> Result<Session, Error> {
+    pub fn in_memory(setup: Setup, cancel: &Cancel) -> Result<Session, Error> {
+        if let Some(list) = List::of(&setup) {
+            return Session::of_list(list, setup, None, cancel);
+        }
+        let Setup { space, constraints, settings } = setup;
         let search = settings.search(constraints.apply(space)?, false, cancel)?;
         Session::assemble(search, settings, Journal::None, Contents::default(), cancel)
     }
@@ -194,36 +197,6 @@ impl Session {
         self.search.runs()
     }
 
-    /// What to paste, or to do, to repeat a finished run.
-    pub fn line(&self, run: usize) -> Option<String> {
-        let Some((Staged { origin, stage, earlier, .. }, command)) =
-            self.staged.as_ref().zip(self.settings.command.as_ref())
-        else {
-            return Some(self.settings.line(
-                self.space(),
-                &self.search.run(run)?.configuration,
-                &|_| true,
-            ));
-        };
-        let mut stages =
-            earlier.iter().map(|over| (&over.stage, &over.search)).chain([(stage, &self.search)]);
-        stages.find_map(|(stage, search)| {
-            let by = (&stage.layout, &origin.workspaces);
-            Some(command.job_in(search.space(), &search.run(run)?.configuration, by).shell_line())
-        })
-    }
-
-    /// The job that runs the configuration `x` with `command`.
-    pub(crate) fn job(&self, command: &BlackBox, x: &Assignment) -> Job {
-        match &self.staged {
-            Some(Staged { origin, stage, rechecking, .. }) => {
-                let workspaces = rechecking.as_ref().unwrap_or(&origin.workspaces);
-                command.job_in(self.space(), x, (&stage.layout, workspaces))
-            }
-            None => command.job(self.space(), x),
-        }
-    }
-
     /// Where the search stands.
     pub fn progress(&mut self) -> Result<Progress, Error> {
         let progress = self.search.progress();
@@ -276,12 +249,17 @@ impl Session {
     }
 
     /// Answers the open [`Session::question`], if there is one.
-    pub fn answer(&mut self, outcome: Outcome, seconds: f32) -> Result<(), Error> {
+    pub fn answer(&mut self, said: impl Into<Said>, seconds: f32) -> Result<(), Error> {
         match self.pending.take() {
-            Some((trial, true)) => self.tell(trial.number, outcome, seconds),
+            Some((trial, true)) => self.tell(trial.number, said, seconds),
             Some((Trial { number, configuration }, false)) => {
-                self.search.recall(Run { number, configuration, outcome })?;
-                self.note_end(number, Observation::said(outcome.into(), seconds))
+                let observation = Observation::said(said.into(), seconds);
+                self.search.recall(Run {
+                    number,
+                    configuration,
+                    outcome: self.history.judge(&observation),
+                })?;
+                self.note_end(number, observation)
             }
             None => Ok(()),
         }
@@ -320,7 +298,7 @@ impl Session {
         let answer = Answer::new(&report);
         let current = Some((answer.clone(), report.runs));
         // It follows from the runs, so a journal that cannot take it has lost nothing.
-        if self.settings.options.until == Until::Formula
+        if !self.settings.options.only_isolates()
             && current != self.stored
             && self.journal.append(&Entry::Answer(answer)).is_ok()
         {
@@ -364,9 +342,12 @@ impl Session {
         Ok(())
     }
 
-    /// Tells the engine the symptom of the run with this place among the records.
+    /// Tells the engine the symptom or the number of the run with this place among the records.
     pub(crate) fn describe(&mut self, place: usize) -> Result<(), Error> {
         let Record { run, observation, .. } = &self.history.records()[place];
+        if let Some(value) = self.settings.value(observation) {
+            self.search.measure(*run, value)?;
+        }
         match self.settings.symptom(observation, self.search.space()) {
             Some(symptom) => Ok(self.search.describe(*run, symptom)?),
             None => Ok(()),
@@ -380,7 +361,7 @@ impl Session {
     }
 
     fn relabel(&mut self) {
-        if self.settings.options.until != Until::Formula {
+        if self.settings.options.only_isolates() {
             self.history.relabel(self.search.outcomes());
         }
     }

@@ -5,14 +5,15 @@ use std::fmt;
 
 use boolsect::Cancel;
 use boolsect::explain::{
-    self, Hint, Options, Outcome, Repeatability, Search, Space, Step, Symptom, Until,
+    self, Hint, Options, Outcome, Repeatability, Search, Space, Step, Symptom, Until, Worse,
 };
 use boolsect::format::printable;
 use boolsect::logic::{Assignment, Cnf, Lit, Var};
 use serde::{Deserialize, Serialize};
 
 use crate::journal::{literals, packed, signed};
-use crate::{BlackBox, Ending, Error, Observation, symptom};
+use crate::source::List;
+use crate::{BlackBox, Ending, Error, Observation, Session, symptom};
 
 /// A dry run prints at most this much of a command line.
 const LONGEST_LINE: usize = 10_000;
@@ -34,6 +35,10 @@ pub struct Constraints {
     /// The choices whose values come in their order.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub ordered: Vec<String>,
+    /// If the order of the switches may be the cause: those that are on, in the failing order and
+    /// in the passing one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reorder: Option<[Vec<String>; 2]>,
     /// Expressions that must hold.
     pub require: Vec<String>,
     /// Sets of clauses that must have a model.
@@ -69,6 +74,8 @@ pub struct Settings {
 struct StoredOptions {
     #[serde(default)]
     until: Until,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    metric: Option<Worse>,
     seed: u64,
     depth: usize,
     #[serde(default)]
@@ -104,6 +111,9 @@ pub struct DryRun {
 impl Setup {
     /// Checks everything that a search would, and runs nothing.
     pub fn dry_run(self) -> Result<DryRun, Error> {
+        if List::of(&self).is_some() {
+            return Session::in_memory(self, &Cancel::new())?.dry_run();
+        }
         let mut search =
             self.settings.search(self.constraints.apply(self.space)?, false, &Cancel::new())?;
         let max_runs = self.settings.options.run_limit();
@@ -113,6 +123,15 @@ impl Setup {
         };
         let expected_runs = search.progress().runs_left.min(max_runs);
         Ok(DryRun { first, expected_runs, max_runs })
+    }
+}
+
+impl Session {
+    fn dry_run(mut self) -> Result<DryRun, Error> {
+        let first =
+            self.question()?.map(|trial| self.line_of(&trial.configuration)).unwrap_or_default();
+        let max_runs = self.settings.options.run_limit();
+        Ok(DryRun { first, expected_runs: self.progress()?.runs_left.min(max_runs), max_runs })
     }
 }
 
@@ -144,6 +163,12 @@ impl Settings {
         }
         let command = self.command.as_ref().filter(|command| command.failure.is_open())?;
         Some(symptom::symptom(errors, &|word| command.template.is_knob(word, space)))
+    }
+
+    /// The number of a run that passed. For a function that gave none, it is the time that it took.
+    pub(crate) fn value(&self, seen: &Observation) -> Option<f64> {
+        let timed = (seen.ending == Ending::Said(Outcome::Pass)).then_some(seen.seconds.into());
+        seen.value.or(timed).filter(|_| self.options.metric.is_some())
     }
 
     /// What to paste, or to do, to run the configuration `x`.

@@ -108,6 +108,15 @@ impl Session {
         {
             return Some(format!("Do not trust this answer: {error}."));
         }
+        let unmeasured = |record: &Record| {
+            record.observation.ending == Ending::Exit(0) && record.observation.value.is_none()
+        };
+        if let Some(metric) = &command.failure.metric
+            && !self.records().is_empty()
+            && self.records().iter().all(unmeasured)
+        {
+            return Some(format!("The pattern `{}` never matched a number.", printable(metric)));
+        }
         let (pattern, records) = (printable(command.failure.pattern.as_ref()?), self.records());
         if records.is_empty() || records.iter().any(|record| record.observation.matched) {
             return None;

@@ -36,6 +36,8 @@ pub trait Workers {
 pub struct Reply {
     pub(crate) run: usize,
     pub(crate) began: Instant,
+    /// The run's [`Session::names`](crate::Session::names).
+    pub names: Option<Vec<String>>,
     /// `None` once it has been used.
     pub(crate) recorder: Option<SharedRecorder>,
 }

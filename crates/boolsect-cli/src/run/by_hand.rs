@@ -1,5 +1,6 @@
 //! A person as the black box: show what to change, and take pass, fail, skip or undo.
 
+use std::borrow::Cow;
 use std::path::Path;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
@@ -15,6 +16,7 @@ use super::live::Findings;
 use crate::terminal::{harmless, note};
 
 const PROMPT: &str = "How did it go? [p]ass, [f]ail, [s]kip; or [u]ndo, [l]ist all, [q]uit for now";
+const NUMBER_PROMPT: &str = "What was the number? Or [s]kip, [u]ndo, [l]ist all, [q]uit for now";
 
 pub fn search(session: &mut Session, cancel: &Cancel) -> anyhow::Result<()> {
     let mut person = Person::new(cancel);
@@ -37,6 +39,7 @@ pub fn search(session: &mut Session, cancel: &Cancel) -> anyhow::Result<()> {
         };
         match reply {
             Reply::Said(outcome) => session.answer(outcome, began.elapsed().as_secs() as f32)?,
+            Reply::Number(value) => session.answer(value, began.elapsed().as_secs() as f32)?,
             Reply::Undo if session.undo()? => note("Taken back."),
             Reply::Undo => note("There is nothing to undo."),
             Reply::Quit => return Err(Error::Cancelled.into()),
@@ -46,6 +49,7 @@ pub fn search(session: &mut Session, cancel: &Cancel) -> anyhow::Result<()> {
 
 pub enum Reply {
     Said(Outcome),
+    Number(f64),
     Undo,
     Quit,
 }
@@ -72,7 +76,18 @@ impl Person<'_> {
 
     /// Has `x` set up, by the session's command or else by the person, and waits for their word.
     pub fn ask(&mut self, session: &Session, x: &Assignment, log: &Path) -> anyhow::Result<Reply> {
-        let (space, before) = (session.space(), self.current.replace(x.clone()));
+        // From one stage to the next, the same bits mean other knobs.
+        let before = self.current.replace(x.clone()).filter(|_| session.stage().is_none());
+        let (space, shown) = session.view(x);
+        let in_order = matches!(space, Cow::Owned(_));
+        let all = || {
+            if in_order {
+                list(&space, "Use only, in this order", shown.ones().collect())
+            } else {
+                whole(&space, &shown)
+            }
+        };
+        let measures = session.settings().options.metric.is_some();
         match (&session.settings().command, before) {
             (Some(command), _) => match session.execute(command, x, log)? {
                 Some(finished) => {
@@ -85,19 +100,21 @@ impl Person<'_> {
                 }
                 None => return Ok(Reply::Quit),
             },
-            (None, Some(before)) => note(changes(space, &before, x)),
-            (None, None) => note(whole(space, x)),
+            (None, Some(before)) => note(changes(&space, &before, x)),
+            (None, None) => note(all()),
         }
         loop {
-            note(PROMPT);
+            note(if measures { NUMBER_PROMPT } else { PROMPT });
             return Ok(match self.line().as_deref() {
+                Some(line) if measures && let Ok(value) = line.parse() => Reply::Number(value),
+                Some("p" | "pass" | "f" | "fail") if measures => continue,
                 Some("p" | "pass") => Reply::Said(Outcome::Pass),
                 Some("f" | "fail") => Reply::Said(Outcome::Fail),
                 Some("s" | "skip") => Reply::Said(Outcome::CannotTell),
                 Some("u" | "undo") => Reply::Undo,
                 Some("q" | "quit") | None => Reply::Quit,
                 Some("l" | "list") => {
-                    note(whole(space, x));
+                    note(all());
                     continue;
                 }
                 Some(_) => continue,

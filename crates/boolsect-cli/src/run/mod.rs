@@ -81,7 +81,7 @@ fn search(session: &mut Session, cancel: &Cancel, output: Output) -> anyhow::Res
             _ => note(format_args!("In full:       boolsect show {folder}")),
         }
         note(format_args!("As a web page: boolsect report {folder}"));
-        if summary.report.status.is_success() {
+        if summary.report.status.is_success() && summary.report.gap.is_none() {
             note(format_args!("After a fix:   boolsect recheck {folder}"));
         }
     }

@@ -44,6 +44,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
                     note("");
                     match person.ask(session, x, log)? {
                         Reply::Said(outcome) => return anyhow::Ok(Some(outcome)),
+                        Reply::Number(_) => {}
                         Reply::Quit => return Ok(None),
                         Reply::Undo => note("A recheck keeps nothing, so quit and start it again."),
                     }

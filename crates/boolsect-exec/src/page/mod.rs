@@ -1,6 +1,7 @@
 //! A search as one HTML page that needs no other file, no network and no script.
 
 mod culprits;
+mod effects;
 mod grid;
 mod narrowing;
 
@@ -30,8 +31,10 @@ impl Session {
         let (report, this) = (&summary.report, &*self);
         let stage = stage.as_ref().unwrap_or(report);
         let (status, lead) = match report.status {
+            Status::Explained if report.gap.is_some() => ("explained", "The effects"),
             Status::Explained if report.proved => ("proved", "Fails when"),
             Status::Explained => ("explained", "Fails when"),
+            Status::Isolated if report.threshold.is_some() => ("isolated", "Fails when"),
             Status::Isolated => ("isolated", ""),
             Status::Incomplete => ("incomplete", "Incomplete: what the runs have shown so far"),
             Status::NeverFails => ("never fails", "No run failed"),
@@ -57,6 +60,8 @@ impl Session {
                     @if let Some(warning) = &summary.warning { p { strong { (warning) } } }
                     @if let Some(reason) = &report.stopped { p { strong { (reason) } } }
                     @if has_formula { p.formula { (report.fails_when) } }
+                    @if let Some(count) = report.threshold.as_ref().filter(|_| !has_formula) { p.formula { (count) } }
+                    (effects::draw(report))
                     (culprits::symptoms(report))
                     @if !report.untestable_when.causes.is_empty() {
                         p { "Cannot be tested when " code { (report.untestable_when) } }

@@ -9,6 +9,7 @@ mod answer;
 pub(crate) mod files;
 mod git;
 mod hunks;
+mod list;
 mod stage;
 mod staged;
 mod workspace;
@@ -22,6 +23,7 @@ use crate::{Error, Finished, Goal};
 pub use answer::Answer;
 pub(crate) use answer::Block;
 pub use git::{Git, GitSpec};
+pub(crate) use list::List;
 pub(crate) use stage::{Searched, Stage};
 pub(crate) use staged::{Earlier, Staged};
 pub(crate) use workspace::{Workspace, Workspaces};
@@ -35,6 +37,8 @@ pub enum Source {
     Files(files::Files),
     /// Two states of a git repository.
     Git(Git),
+    /// A plain list whose search takes several stages.
+    List(Box<List>),
 }
 
 /// How the configurations of one stage are set up.
@@ -43,6 +47,7 @@ pub enum Source {
 pub(crate) enum Layout {
     Files(files::Mixture),
     Git(git::GitLayout),
+    List(list::Meaning),
 }
 
 impl Source {
@@ -50,6 +55,7 @@ impl Source {
         match self {
             Source::Files(files) => files,
             Source::Git(git) => git,
+            Source::List(list) => &**list,
         }
     }
 }
@@ -59,6 +65,7 @@ impl Layout {
         match self {
             Layout::Files(mixture) => mixture,
             Layout::Git(git) => git,
+            Layout::List(meaning) => meaning,
         }
     }
 }

@@ -46,7 +46,7 @@ impl Stage {
 
     /// The user's `options`, aimed at this stage.
     pub fn options(&self, options: &Options, space: &Space) -> Result<Options, Error> {
-        Ok(Options {
+        let mut options = Options {
             until: self.until,
             draft: self.draft,
             failing: vec![space.configuration(&self.failing)?],
@@ -54,6 +54,10 @@ impl Stage {
             hints: self.hints.clone(),
             between: false,
             ..options.clone()
-        })
+        };
+        if let Layout::List(meaning) = &self.layout {
+            meaning.give(&mut options, space)?;
+        }
+        Ok(options)
     }
 }

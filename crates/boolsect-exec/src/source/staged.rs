@@ -1,17 +1,18 @@
 //! A session that goes from one stage of its source to the next.
 
-use std::path::Path;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 
 use boolsect::Cancel;
 use boolsect::explain::{Outcome, Repeatability, Search};
 use boolsect::logic::Assignment;
 use itertools::Itertools;
 
-use super::{Answer, Context, Searched, Source, Stage, Workspaces};
+use super::{Answer, Context, List, Searched, Source, Stage, Workspaces};
 use crate::error::at;
 use crate::history::History;
 use crate::journal::{Contents, Entry, Journal, Origin, Past, Writer, private};
-use crate::{BlackBox, Error, Folder, Goal, Job, Record, Session, Settings};
+use crate::{BlackBox, Error, Folder, Goal, Job, Record, Session, Settings, Setup, Template};
 
 /// What a session of a source has besides its current search.
 pub(crate) struct Staged {
@@ -35,32 +36,61 @@ impl Session {
     pub fn of_source(
         source: Source,
         goal: Goal,
-        mut settings: Settings,
+        settings: Settings,
         place: Option<&Path>,
         cancel: &Cancel,
     ) -> Result<Session, Error> {
-        let command = settings.command.clone().ok_or(Error::NoCommand)?;
+        settings.command.as_ref().ok_or(Error::NoCommand)?;
         let folder = Folder::create(place)?;
-        let start = || {
-            folder.prepare()?;
-            let context = Context { goal, command: &command, store: &store(&folder)?, cancel };
-            let first = source.stages().next(&[], &context)?;
-            let stage = first.ok_or(Error::Usage("the two states are the same"))?;
-            let space = stage.space()?;
-            settings.options = stage.options(&settings.options, &space)?;
-            let search = settings.search(space, true, cancel)?;
-            let origin = Origin { source, goal, workspaces: Workspaces::new() };
-            let writer = Writer::of_source(&folder, &origin, &stage, &settings)?;
-            let (journal, staged) = (Journal::open(folder.clone(), writer), Some((origin, stage)));
-            Session::assemble(
-                search,
-                settings,
-                journal,
-                Contents { staged, ..Contents::default() },
-                cancel,
-            )
+        Session::staged((source, goal), settings, Some(&folder), cancel)
+            .inspect_err(|_| folder.remove())
+    }
+
+    /// The same for a list. With no `place`, not even the default one, it keeps no journal.
+    pub(crate) fn of_list(
+        list: List,
+        Setup { space, settings, .. }: Setup,
+        place: Option<Option<&Path>>,
+        cancel: &Cancel,
+    ) -> Result<Session, Error> {
+        settings.command.iter().try_for_each(|command| command.validate(&space))?;
+        let (goal, folder) =
+            (settings.options.until.into(), place.map(Folder::create).transpose()?);
+        let session = Session::staged(
+            (Source::List(Box::new(list)), goal),
+            settings,
+            folder.as_ref(),
+            cancel,
+        );
+        session.inspect_err(|_| folder.iter().for_each(Folder::remove))
+    }
+
+    fn staged(
+        (source, goal): (Source, Goal),
+        mut settings: Settings,
+        folder: Option<&Folder>,
+        cancel: &Cancel,
+    ) -> Result<Session, Error> {
+        folder.map(Folder::prepare).transpose()?;
+        let context =
+            Context { goal, command: &command(&settings), store: &store(folder)?, cancel };
+        let stage = source
+            .stages()
+            .next(&[], &context)?
+            .ok_or(Error::Usage("the two states are the same"))?;
+        let space = stage.space()?;
+        settings.options = stage.options(&settings.options, &space)?;
+        let search = settings.search(space, true, cancel)?;
+        let origin = Origin { source, goal, workspaces: Workspaces::new() };
+        let journal = match folder {
+            Some(folder) => Journal::open(
+                folder.clone(),
+                Writer::of_source(folder, &origin, &stage, &settings)?,
+            ),
+            None => Journal::None,
         };
-        start().inspect_err(|_| folder.remove())
+        let contents = Contents { staged: Some((origin, stage)), ..Contents::default() };
+        Session::assemble(search, settings, journal, contents, cancel)
     }
 
     /// What the current stage looks for, if the knobs come from a source.
@@ -125,8 +155,10 @@ impl Session {
         settings: Settings,
         runs: Vec<Past>,
     ) -> Result<(), Error> {
+        let records: HashMap<_, _> =
+            self.all_records().into_iter().map(|record| (record.run, record)).collect();
         let known = |(number, on): &(usize, Vec<String>)| {
-            let record = self.all_records().into_iter().find(|record| record.run == *number)?;
+            let record = records.get(number)?;
             let (observation, alone) = (record.observation.clone(), true);
             let configuration = search.space().configuration(on).ok()?;
             Some(Past { number: *number, configuration, observation, alone })
@@ -174,11 +206,7 @@ impl Session {
         &self,
         ask: impl FnOnce(&[Searched], &Context) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let (Some(Staged { origin, stage, earlier, .. }), Some(command)) =
-            (&self.staged, &self.settings.command)
-        else {
-            return Err(Error::NoCommand);
-        };
+        let Staged { origin, stage, earlier, .. } = self.staged.as_ref().ok_or(Error::NoCommand)?;
         let earlier = earlier.iter().map(|over| (&over.stage, &over.search, &over.history));
         let stages = earlier.chain([(stage, &self.search, &self.history)]).map(
             |(stage, search, history)| Searched {
@@ -190,7 +218,7 @@ impl Session {
             },
         );
         self.journal.put_back()?;
-        let store = &store(self.folder()?)?;
+        let (store, command) = (&store(self.journal.folder())?, &command(&self.settings));
         ask(
             &stages.collect_vec(),
             &Context { goal: origin.goal, command, store, cancel: &self.cancel },
@@ -199,11 +227,17 @@ impl Session {
 }
 
 /// The folder for what a source must keep, from the root, as workers have other current folders.
-fn store(folder: &Folder) -> Result<std::path::PathBuf, Error> {
-    let store = folder.store();
+fn store(folder: Option<&Folder>) -> Result<PathBuf, Error> {
+    let Some(store) = folder.map(Folder::store) else { return Ok(PathBuf::new()) };
     private::folder()
         .recursive(true)
         .create(&store)
         .and_then(|()| store.canonicalize())
         .map_err(at(&store))
+}
+
+/// The user's command. Only a list may have none, and makes no use of it.
+fn command(settings: &Settings) -> BlackBox {
+    let (template, (directory, timeout, failure)) = (Template::new(Vec::new()), Default::default());
+    settings.command.clone().unwrap_or(BlackBox { template, directory, timeout, failure })
 }

@@ -91,6 +91,7 @@ impl CommandSpec {
                 endings: self.sought.fail_status,
                 pattern: self.sought.fail_pattern,
                 any: self.sought.any_failure,
+                metric: None,
                 on_timeout: match self.sought.on_timeout {
                     OnTimeout::CannotTell => None,
                     OnTimeout::Fail => Some(Outcome::Fail),

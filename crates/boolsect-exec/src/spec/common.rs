@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use boolsect::Cancel;
-use boolsect::explain::{Options, Repeatability};
+use boolsect::explain::{Options, Repeatability, Worse};
 use serde::Deserialize;
 
 use super::{CommandSpec, Effort, Goal, Sought, refuse};
@@ -13,6 +13,17 @@ use crate::{Error, Session, Settings, Source};
 #[derive(Clone, Debug, Default, Deserialize, clap::Args)]
 #[serde(default, deny_unknown_fields)]
 pub struct Manner {
+    /// The outcome is a number: `time`, or the group of a regular expression on the output
+    #[arg(
+        long,
+        value_name = "time|REGEX",
+        allow_hyphen_values = true,
+        help_heading = "A number as the outcome"
+    )]
+    pub metric: Option<String>,
+    /// Less of that number is worse, as for a throughput
+    #[arg(long, help_heading = "A number as the outcome")]
+    pub less_is_worse: bool,
     /// A promise: a configuration always ends the same way, so rerun nothing
     #[arg(long, help_heading = "Search")]
     pub deterministic: bool,
@@ -41,6 +52,12 @@ impl Manner {
         options: Options,
     ) -> Result<Settings, Error> {
         refuse([
+            (self.less_is_worse && self.metric.is_none(), "--less-is-worse needs a --metric"),
+            (
+                self.metric.is_some() && command.sought.is_named(),
+                "with --metric the outcome is a number, so leave out --fail-status, --fail-pattern, \
+                 --any-failure and --on-timeout",
+            ),
             (
                 self.deterministic && self.flaky,
                 "a black box cannot be both --deterministic and --flaky",
@@ -60,8 +77,15 @@ impl Manner {
             (_, true) => Repeatability::Flaky,
             _ => Repeatability::Unknown,
         };
-        let options = Options { seed: self.seed, repeatability, ..options };
-        let command = command.black_box(self.effort.timeout)?;
+        let metric = self
+            .metric
+            .as_ref()
+            .map(|_| if self.less_is_worse { Worse::Less } else { Worse::More });
+        let options = Options { seed: self.seed, repeatability, metric, ..options };
+        let mut command = command.black_box(self.effort.timeout)?;
+        if let Some(command) = command.as_mut().filter(|_| !self.by_hand) {
+            command.failure.metric = self.metric.clone();
+        }
         let mut settings = Settings { options, jobs: 1, by_hand: self.by_hand, command };
         self.effort.amend(&mut settings);
         Ok(settings)

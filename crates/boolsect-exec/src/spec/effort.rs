@@ -76,6 +76,16 @@ impl From<Goal> for Until {
     }
 }
 
+impl From<Until> for Goal {
+    fn from(until: Until) -> Goal {
+        match until {
+            Until::Cause => Goal::Cause,
+            Until::Fix => Goal::Fix,
+            Until::Formula => Goal::Formula,
+        }
+    }
+}
+
 fn chance(text: &str) -> Result<f64, ParseFloatError> {
     match text.strip_suffix('%') {
         Some(percent) => format!("{percent}e-2").parse(),

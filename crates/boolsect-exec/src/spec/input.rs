@@ -54,6 +54,21 @@ impl Input {
 }
 
 impl Names {
+    /// The names. Those of standard input are kept, as it cannot be read twice.
+    pub(super) fn lines(&mut self) -> Result<Vec<String>, Error> {
+        let lines: Vec<String> = match self {
+            Names::Listed(names) => names.clone(),
+            Names::File(file) => file.read(|text| {
+                let lines = text.split(['\n', '\r']).filter(|line| !line.trim().is_empty());
+                Ok(lines.map(String::from).collect())
+            })?,
+        };
+        if self.file() == Some(&Input::Stdin) {
+            *self = Names::Listed(lines.clone());
+        }
+        Ok(lines)
+    }
+
     pub(super) fn file(&self) -> Option<&Input> {
         if let Names::File(file) = self { Some(file) } else { None }
     }

@@ -12,7 +12,7 @@ mod keywords;
 
 use std::collections::HashMap;
 
-use boolsect::explain::{Choice, Options, Space};
+use boolsect::explain::{Choice, Options, Space, Until};
 use boolsect::format::{self, Dimacs};
 use boolsect::logic::Assignment;
 use itertools::Itertools;
@@ -36,16 +36,23 @@ pub struct Spec {
     #[arg(long = "choice", value_name = "NAME=V1,V2", help_heading = "Knobs")]
     #[arg(value_parser = format::read_choice, allow_hyphen_values = true)]
     pub choices: Vec<Choice>,
+    /// A choice whose values come in this order, such as versions or 1..10000; repeatable
+    #[arg(long, value_name = "NAME=V1,V2", help_heading = "Knobs")]
+    #[arg(value_parser = format::read_ordered, allow_hyphen_values = true)]
+    pub ordered: Vec<Choice>,
     /// A configuration that fails: a line for each knob that is on, and NAME=VALUE; repeatable
     #[arg(long, value_name = "FILE", help_heading = "Knobs")]
     pub failing: Vec<Names>,
     /// A configuration that passes; repeatable
     #[arg(long, value_name = "FILE", help_heading = "Knobs")]
     pub passing: Vec<Names>,
+    /// Knobs reach the command in the order of --failing or --passing, which may be the cause
+    #[arg(long, help_heading = "Knobs")]
+    pub reorder: bool,
     /// Vary only the knobs in which --failing and --passing differ
     #[arg(long, help_heading = "Knobs")]
     pub between: bool,
-    /// Run only where this holds, such as 'a', '!a | b', '!(a & b)' or 'O in {2, 3}'; repeatable
+    /// Run only where this holds, such as 'a', '!a | b', '!(a & b)', 'O in {2, 3}' or 'v < 2.2'; repeatable
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true, help_heading = "Knobs")]
     pub require: Vec<String>,
     /// Run only where the clauses of a DIMACS CNF file can be met; repeatable
@@ -69,11 +76,15 @@ impl Spec {
     /// they were read. [`Manner::journal`] is for [`Session::create`](crate::Session::create).
     pub fn setup(mut self, mut note: impl FnMut(String)) -> Result<Setup, Error> {
         self.check()?;
+        let ordered = self.ordered.iter().map(|choice| choice.name.clone()).collect();
+        self.choices.append(&mut self.ordered);
         let space = self.space(&mut note)?;
+        let reorder = self.reorder.then(|| self.orders(&space)).transpose()?;
         let configurations = |given: &[Names]| -> Result<_, Error> {
             given.iter().map(|names| configuration(names, &space)).collect()
         };
         let options = Options {
+            until: if self.reorder { Until::Fix } else { Until::Formula },
             monotone: self.monotone,
             failing: configurations(&self.failing)?,
             passing: configurations(&self.passing)?,
@@ -85,7 +96,7 @@ impl Spec {
         let settings = self.manner.settings(self.command, options)?;
         Ok(Setup {
             space,
-            constraints: Constraints { ordered: Vec::new(), require: self.require, cnf },
+            constraints: Constraints { ordered, reorder, require: self.require, cnf },
             settings,
         })
     }
@@ -98,6 +109,7 @@ impl Spec {
             (
                 self.knobs.is_none()
                     && self.choices.is_empty()
+                    && self.ordered.is_empty()
                     && self.failing.is_empty()
                     && self.passing.is_empty(),
                 "there are no knobs to vary: give --knobs or --choice, or --failing and --passing",
@@ -105,6 +117,18 @@ impl Spec {
             (
                 self.between && (self.failing.is_empty() || self.passing.is_empty()),
                 "--between needs --failing and --passing",
+            ),
+            (
+                self.reorder && (self.failing.len() != 1 || self.passing.len() != 1),
+                "--reorder needs one --failing and one --passing order",
+            ),
+            (
+                self.reorder && !(self.require.is_empty() && self.require_dimacs.is_empty()),
+                "--reorder takes no constraints; let the command end with 125 where it cannot tell",
+            ),
+            (
+                self.reorder && self.manner.effort.until == Some(Goal::Formula),
+                "--reorder finds the cause and a fix, not a whole formula; leave out --until",
             ),
             (from_stdin > 1, "only one file can be standard input"),
             (
@@ -130,8 +154,17 @@ impl Spec {
         }
     }
 
+    /// The switches of the failing and of the passing configuration, each in the order given.
+    fn orders(&mut self, space: &Space) -> Result<[Vec<String>; 2], Error> {
+        let is_switch = |name: &String| space.var(name).is_some_and(|var| var < space.switches());
+        let order = |given: &mut Names| {
+            Ok::<_, Error>(given.lines()?.into_iter().filter(is_switch).unique().collect())
+        };
+        Ok([order(&mut self.failing[0])?, order(&mut self.passing[0])?])
+    }
+
     /// The lines of the given configurations that are no choice's, in an order that keeps each
-    /// file's where they agree. The files are read here, as standard input cannot be read twice.
+    /// file's where they agree.
     fn given_knobs(&mut self, choices: &[Choice]) -> Result<Names, Error> {
         let chosen = |line: &str| {
             choices
@@ -140,19 +173,7 @@ impl Spec {
         };
         let mut knobs = Vec::new();
         for given in self.failing.iter_mut().chain(&mut self.passing) {
-            let lines = match &*given {
-                Names::Listed(names) => names.clone(),
-                Names::File(file) => file.read(|text| {
-                    Ok(text
-                        .split(['\n', '\r'])
-                        .filter(|line| !line.trim().is_empty())
-                        .map(String::from)
-                        .collect())
-                })?,
-            };
-            if given.file() == Some(&Input::Stdin) {
-                *given = Names::Listed(lines.clone());
-            }
+            let lines = given.lines()?;
             knobs = merged(knobs, lines.into_iter().filter(|line| !chosen(line)).unique());
         }
         Ok(Names::Listed(knobs))

@@ -2,6 +2,8 @@
 
 mod errors;
 mod stable;
+#[cfg(test)]
+mod tests;
 
 pub use errors::ErrorLine;
 pub(crate) use errors::errors;

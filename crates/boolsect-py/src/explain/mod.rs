@@ -5,9 +5,11 @@ mod setup;
 mod workers;
 
 use boolsect::explain::Outcome;
+use boolsect::logic::Assignment;
 use boolsect_exec::{Error, Said};
 use pyo3::exceptions::{PyOSError, PyTypeError};
 use pyo3::prelude::*;
+use pyo3::types::PyBool;
 
 pub use search::Search;
 pub use setup::{Command, Effort, Setup};
@@ -27,8 +29,27 @@ fn raised(error: Error) -> PyErr {
     }
 }
 
-/// What a black box returned: an outcome, or the symptom of a failure.
-fn said(failed: &Bound<PyAny>) -> PyResult<Said> {
+/// A configuration for Python: a byte for each variable or, where the knobs change, names in order.
+#[derive(IntoPyObject)]
+enum Settings {
+    Flags(Vec<u8>),
+    Names(Vec<String>),
+}
+
+impl Settings {
+    fn new(x: &Assignment, names: Option<Vec<String>>) -> Settings {
+        names.map_or_else(|| Settings::Flags(crate::convert::flags(x)), Settings::Names)
+    }
+}
+
+/// What a black box returned: an outcome, the symptom of a failure or, if it `measures`, a number.
+fn said(failed: &Bound<PyAny>, measures: bool) -> PyResult<Said> {
+    if measures
+        && !failed.is_instance_of::<PyBool>()
+        && let Ok(value) = failed.extract::<f64>()
+    {
+        return Ok(value.into());
+    }
     match failed.extract::<String>() {
         Ok(symptom) if symptom.is_empty() => Err(PyTypeError::new_err(
             "a symptom cannot be empty; return False for a pass, or True for a failure",

@@ -8,14 +8,15 @@ use std::time::Instant;
 
 use boolsect::Cancel;
 use boolsect::explain::{Outcome, Step};
+use boolsect::logic::Assignment;
 use boolsect_exec::{Error, Folder, Session, Update};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use pyo3::types::PyList;
 
 use super::workers::PythonWorkers;
-use super::{Command, Effort, Setup, outcome, raised, said};
-use crate::convert::{Printed, error, flags, printed};
+use super::{Command, Effort, Settings, Setup, outcome, raised, said};
+use crate::convert::{Printed, error, printed};
 use crate::interrupt::Interrupt;
 
 #[pyclass(frozen, module = "boolsect._native")]
@@ -36,10 +37,10 @@ struct State {
 }
 
 /// A number and a configuration.
-type Trial = (usize, Vec<u8>);
+type Trial = (usize, Settings);
 
 /// A finished run: its number, configuration, whether it failed, its seconds, and that in words.
-type Run = (usize, Vec<u8>, Option<bool>, f32, String);
+type Run = (usize, Settings, Option<bool>, f32, String);
 
 #[pymethods]
 impl Search {
@@ -95,14 +96,15 @@ impl Search {
             Step::Run(trial) => {
                 state.asked.insert(trial.number, Instant::now());
                 state.session.progress()?;
-                Ok((Some((trial.number, flags(&trial.configuration))), false))
+                Ok((Some((trial.number, settings(&state.session, &trial.configuration))), false))
             }
             step => Ok((None, step == Step::Done)),
         })
     }
 
     fn tell(&self, number: usize, failed: &Bound<PyAny>) -> PyResult<()> {
-        let said = said(failed)?;
+        let measures = self.with(failed.py(), |state| Ok(state.measures()))?;
+        let said = said(failed, measures)?;
         self.with(failed.py(), |State { session, asked, .. }| {
             let seconds = asked.remove(&number).map_or(0.0, |at| at.elapsed().as_secs_f32());
             session.tell(number, said, seconds)
@@ -145,7 +147,10 @@ impl Search {
                 }
             };
             match workers {
-                Some(workers) => state.idle()?.drive_on(&mut PythonWorkers(workers), observe),
+                Some(workers) => {
+                    let mut workers = PythonWorkers { workers, measures: state.measures() };
+                    state.idle()?.drive_on(&mut workers, observe)
+                }
                 None => state.idle()?.drive(observe),
             }
         })
@@ -161,8 +166,10 @@ impl Search {
         let recheck = self.with_callbacks(py, |State { session, .. }| {
             let command = command.and_then(|c| c.0.clone()).or(session.settings().command.clone());
             Ok(match judge {
-                Some(judge) => session.recheck_with(|_, x, _: &Path| {
-                    Python::attach(|py| outcome(&judge.bind(py).call1((flags(x),))?).map(Some))
+                Some(judge) => session.recheck_with(|session, x, _: &Path| {
+                    Python::attach(|py| {
+                        outcome(&judge.bind(py).call1((settings(session, x),))?).map(Some)
+                    })
                 }),
                 None => {
                     let command = command.ok_or(Error::NoCommand)?;
@@ -194,7 +201,13 @@ impl Search {
                 let failed = (record.outcome != Outcome::CannotTell)
                     .then_some(record.outcome == Outcome::Fail);
                 let seconds = record.observation.seconds;
-                (run.number, flags(&run.configuration), failed, seconds, record.to_string())
+                (
+                    run.number,
+                    settings(session, &run.configuration),
+                    failed,
+                    seconds,
+                    record.to_string(),
+                )
             });
             Ok(runs.collect())
         })
@@ -272,7 +285,15 @@ impl Search {
     }
 }
 
+fn settings(session: &Session, x: &Assignment) -> Settings {
+    Settings::new(x, session.names(x))
+}
+
 impl State {
+    fn measures(&self) -> bool {
+        self.session.settings().options.metric.is_some()
+    }
+
     /// The session, which takes its journal back if it has let go.
     fn writable(&mut self) -> Result<&mut Session, Error> {
         if self.session.is_closed() {

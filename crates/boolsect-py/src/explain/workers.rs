@@ -8,35 +8,44 @@ use boolsect_exec::{Error, Workers};
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 
-use super::{raised, said};
-use crate::convert::{error, flags};
+use super::{Settings, raised, said};
+use crate::convert::error;
 use crate::interrupt::Interrupt;
 
 /// One of the classes in `_workers.py`.
-pub struct PythonWorkers(pub Py<PyAny>);
+pub struct PythonWorkers {
+    pub workers: Py<PyAny>,
+    /// Whether a function may return a number.
+    pub measures: bool,
+}
 
 impl Workers for PythonWorkers {
     fn size(&mut self) -> Result<usize, Error> {
-        Python::attach(|py| self.0.bind(py).call_method0("size")?.extract()).map_err(wrapped)
+        Python::attach(|py| self.workers.bind(py).call_method0("size")?.extract()).map_err(wrapped)
     }
 
     fn start(
         &mut self,
         x: &Assignment,
         job: Option<boolsect_exec::Job>,
-        reply: boolsect_exec::Reply,
+        mut reply: boolsect_exec::Reply,
     ) -> Result<(), Error> {
-        let args = (flags(x), job.map(Job::from), Reply(Mutex::new(Some(reply))));
-        Python::attach(|py| self.0.call_method1(py, "start", args).map(drop)).map_err(wrapped)
+        let args = (
+            Settings::new(x, reply.names.take()),
+            job.map(Job::from),
+            Reply(Mutex::new(Some(reply)), self.measures),
+        );
+        Python::attach(|py| self.workers.call_method1(py, "start", args).map(drop)).map_err(wrapped)
     }
 
     fn expect(&mut self, runs: usize) -> Result<(), Error> {
-        Python::attach(|py| self.0.call_method1(py, "expect", (runs,)).map(drop)).map_err(wrapped)
+        Python::attach(|py| self.workers.call_method1(py, "expect", (runs,)).map(drop))
+            .map_err(wrapped)
     }
 
     fn stop(&mut self) {
         Python::attach(|py| {
-            if let Err(exception) = self.0.call_method0(py, "stop") {
+            if let Err(exception) = self.workers.call_method0(py, "stop") {
                 exception.write_unraisable(py, None);
             }
         });
@@ -47,15 +56,15 @@ fn wrapped(exception: PyErr) -> Error {
     Error::Worker(Box::new(exception))
 }
 
-/// The way back for one run. Only its first use counts.
+/// The way back for one run. Only its first use counts. It knows whether a number will do.
 #[pyclass(frozen, module = "boolsect._native")]
-pub struct Reply(Mutex<Option<boolsect_exec::Reply>>);
+pub struct Reply(Mutex<Option<boolsect_exec::Reply>>, bool);
 
 #[pymethods]
 impl Reply {
     /// Takes what a function returned.
     fn say(&self, failed: &Bound<PyAny>) -> PyResult<()> {
-        let said = said(failed)?;
+        let said = said(failed, self.1)?;
         self.once(failed.py(), |reply| reply.say(said));
         Ok(())
     }

@@ -5,7 +5,7 @@ use crate::logic::ParseError;
 /// The most variables that a [`Space`](super::Space) may have: switches, and values of choices.
 pub const MAX_KNOBS: usize = 4_000_000;
 
-/// The most values that one choice may have, unless it is ordered.
+/// The most values that one choice may have, unless it is ordered and the search only isolates.
 pub const MAX_VALUES: usize = 1_000;
 
 /// The greatest [`Options::depth`](super::Options::depth). Each step doubles the checks' runs.

@@ -48,11 +48,12 @@ mod search;
 
 pub use error::{Error, MAX_DEPTH, MAX_KNOBS, MAX_VALUES};
 pub use log::{Contradiction, Reason, SetAside};
-pub use options::{Hint, Options, Repeatability, Until};
+pub use options::{Hint, Options, Repeatability, Until, Worse};
 pub use report::{Cause, Condition, Formula, Setting};
 pub use report::{
     Culprit, Evidence, Fix, Flakiness, Pair, Progress, Report, Status, SymptomFormula,
 };
+pub use report::{Effect, Threshold};
 pub use run::{Outcome, Purpose, Run, Step, Symptom, Trial};
 pub use search::Search;
 pub use space::{Choice, Space};

@@ -31,6 +31,16 @@ pub enum Until {
     Formula,
 }
 
+/// Which way a number is worse, if that is the outcome.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Worse {
+    /// As for a time.
+    More,
+    /// As for a throughput.
+    Less,
+}
+
 /// What is known of a knob beforehand. It steers the search for a culprit, and is never evidence.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Hint {
@@ -51,6 +61,9 @@ impl Default for Hint {
 pub struct Options {
     /// How far to go. To isolate, `failing` and `passing` default to all on and all off.
     pub until: Until,
+    /// The outcome is a number: tell each run that gives one as a pass, and then
+    /// [`measure`](super::Search::measure) it. The whole formula is then every effect.
+    pub metric: Option<Worse>,
     /// The same seed and the same answers, in the same order, give the same runs.
     pub seed: u64,
     /// Check for missed causes of up to this many settings. 3 by default.
@@ -85,6 +98,7 @@ impl Default for Options {
     fn default() -> Self {
         Options {
             until: Until::Formula,
+            metric: None,
             seed: 0,
             depth: 3,
             deepen: true,
@@ -106,6 +120,11 @@ impl Options {
     /// [`Options::max_runs`], or its default.
     pub fn run_limit(&self) -> usize {
         self.max_runs.unwrap_or(1000 << self.depth.clamp(4, MAX_DEPTH).saturating_sub(4))
+    }
+
+    /// Whether the search keeps to the mixtures of a failing and a passing configuration.
+    pub fn only_isolates(&self) -> bool {
+        self.until != Until::Formula || self.metric.is_some()
     }
 
     pub(super) fn tolerance(&self) -> f64 {

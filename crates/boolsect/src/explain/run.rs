@@ -49,6 +49,8 @@ pub enum Purpose {
     Control,
     /// It mixes the failing configuration with the passing one, to find the culprit or the fix.
     Isolate,
+    /// Its number is needed for a baseline, or for the size of an effect.
+    Measure,
     /// An earlier result is in doubt.
     Repeat,
     /// It lies between a failure and a pass, to find one knob that matters.

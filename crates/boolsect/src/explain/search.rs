@@ -5,9 +5,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::error::Error;
-use super::isolate::{self, Changes};
+use super::isolate::{self, Aim, Changes};
 use super::log::{Facts, Log, Reason};
-use super::options::{Options, Until};
+use super::options::Options;
 use super::propose::Strategy;
 use super::report::{self, Progress, Report};
 use super::run::{Outcome, Purpose, Run, Step, Symptom, Trial};
@@ -77,7 +77,14 @@ impl Search {
     /// with another as one that cannot tell. The whole formula is of all failures, and gives each
     /// symptom its part.
     pub fn describe(&mut self, number: usize, symptom: Symptom) -> Result<(), Error> {
-        self.log.describe(number, symptom)
+        self.log.entry(number).map(|entry| entry.symptom = Some(symptom))
+    }
+
+    /// Gives the passing run with this number its value, under [`Options::metric`]. Do so before the
+    /// next [`ask`](Self::ask). A run without one cannot tell, nor can one whose value is negative.
+    pub fn measure(&mut self, number: usize, value: f64) -> Result<(), Error> {
+        let value = Some(value).filter(|value| value.is_finite() && *value >= 0.0);
+        self.log.entry(number).map(|entry| entry.value = value)
     }
 
     /// Gives up an outstanding trial, as if it had never been asked for.
@@ -149,25 +156,19 @@ impl Search {
     pub fn report(&self) -> Report {
         let facts = self.facts();
         let changes = self.strategy.changes.as_ref();
-        let found = changes.map(|changes| (changes, isolate::findings(changes, &facts)));
-        match (self.options.until, found) {
-            (Until::Cause | Until::Fix, Some((changes, found))) => {
-                report::isolated(changes, &found, &facts)
-            }
-            (_, found) => {
-                let culprits =
-                    found.map(|(changes, found)| report::culprits(changes, &found, &facts));
-                report::conclude(
-                    self.strategy.guesses.best(&facts),
-                    culprits.unwrap_or_default(),
-                    &facts,
-                )
-            }
+        let found = changes.map(|changes| (changes, isolate::findings(Aim::Goal, changes, &facts)));
+        if let Some((changes, found)) = found.as_ref().filter(|_| self.options.only_isolates()) {
+            return report::isolated(changes, found, &facts);
         }
+        if let Some((changes, found)) = self.strategy.count(&facts) {
+            return report::isolated(&changes, &found, &facts);
+        }
+        let culprits = found.map(|(changes, found)| report::culprits(changes, &found, &facts));
+        report::conclude(self.strategy.guesses.best(&facts), culprits.unwrap_or_default(), &facts)
     }
 
     /// The outcome of each of [`Search::runs`] as the goal sees it: while isolating, a failure with
-    /// another symptom cannot tell.
+    /// another symptom cannot tell, and a number fails if it is nearer to the failing end's.
     pub fn outcomes(&self) -> Vec<Outcome> {
         report::outcomes(self.strategy.changes.as_ref(), &self.facts())
     }

@@ -81,6 +81,33 @@ pub const GUESSED_FIXES: usize = 3;
 /// A mixture is given up after so many runs that cannot tell: more than it takes to test for an outage.
 pub const MOST_SKIPS: usize = 16;
 
+// Counts.
+
+/// A count is suspected once a culprit has so many changes, or so many runs are sorted by their size.
+pub const COUNT_CHANGES: usize = 3;
+pub const COUNT_RUNS: usize = 12;
+/// A count with up to so many sets of knobs is left to the formula, whose checks claim more.
+pub const FEW_SETS: f64 = 20.0;
+/// The most runs of each outcome that show each knob to count, and the runs drawn at random after them.
+pub const MOST_COUNT_CHECKS: usize = 64;
+pub const RANDOM_COUNT_CHECKS: usize = 16;
+
+// A number as the outcome.
+
+/// The runs of each end after which the two are compared, and the chance of a false alarm at each look.
+pub const LOOKS: [usize; 4] = [5, 8, 13, 20];
+pub const FALSE_GAP: f64 = 0.004;
+/// The passing configuration is run after so many others, and so many of its runs make a baseline.
+pub const BASELINE_EVERY: usize = 7;
+pub const BASELINE_RUNS: usize = 5;
+/// The fewest and the most runs that measure one mixture.
+pub const MEASURING: [usize; 2] = [4, 12];
+/// An effect counts from so many standard errors, and so large a share of the gap between the ends.
+pub const SIGNIFICANT: f64 = 3.0;
+pub const LEAST_SHARE: f64 = 0.05;
+/// The chance that a run is an outlier.
+pub const OUTLIERS: f64 = 0.02;
+
 // The reach of the checks. `docs/engine.md` states each of these.
 
 /// With nothing found, the checks go so many settings deeper; with several causes, up to [`DEEPEST`].
@@ -109,6 +136,9 @@ pub const CELLS_A_CAUSE: usize = 8;
 /// The most sets of causes that are run together: of any causes, and of those that differ in one setting.
 pub const MOST_SETS: usize = 24;
 pub const MOST_LONE_SETS: usize = 64;
+/// Past so many causes, among many knobs or with as many symptoms, each is checked for exceptions of
+/// one setting only.
+pub const MANY_CAUSES: usize = 6;
 /// Past so many cubes for one kind of error, and so many tuples of one shape, a sample is taken.
 pub const MOST_CUBES: usize = 60_000;
 pub const MOST_SAMPLED: f64 = 400_000.0;

@@ -56,6 +56,35 @@ pub fn read_choice(text: &str) -> Result<Choice, &'static str> {
     Ok(Choice { name: name.to_owned(), values })
 }
 
+/// The same for an ordered choice, in which `1..100` is those whole numbers, both ends included, and
+/// `0..4096..16` is every sixteenth.
+pub fn read_ordered(text: &str) -> Result<Choice, &'static str> {
+    let Choice { name, values: written } = read_choice(text)?;
+    let mut values = Vec::new();
+    for value in written {
+        let numbers: Result<Vec<i64>, _> = value.split("..").map(str::parse).collect();
+        let (first, last, step) = match numbers.as_deref() {
+            Ok(&[first, last]) => (first, last, 1),
+            Ok(&[first, last, step]) => (first, last, step),
+            _ => {
+                values.push(value);
+                continue;
+            }
+        };
+        if first > last || step < 1 {
+            return Err(
+                "expected a range such as 1..100 or 0..4096..16, with its least number first",
+            );
+        } else if values.len() as u64 + first.abs_diff(last) / step as u64 >= MAX_KNOBS as u64 {
+            return Err(
+                "that is too many values; give the range a step, as in 0..1000000000..1000",
+            );
+        }
+        values.extend((first..=last).step_by(step as usize).map(|number| number.to_string()));
+    }
+    Ok(Choice { name, values })
+}
+
 /// The lines that are not blank, with their numbers.
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..).zip(text::lines(text)).filter(|(_, line)| !line.trim().is_empty())
@@ -66,7 +95,10 @@ fn unknown(name: &str, space: &Space) -> String {
     if let Some((choice, _)) = space.choices().iter().find(|(choice, _)| choice.name == stem) {
         return format!(
             "`{name}` is no value of `{stem}`, which takes {}",
-            choice.values.join(", ")
+            match &choice.values[..] {
+                [first, .., last] if choice.values.len() > 30 => format!("{first}, ..., {last}"),
+                values => values.join(", "),
+            }
         );
     }
     let alike = |other: &&str| other.trim().eq_ignore_ascii_case(name.trim());

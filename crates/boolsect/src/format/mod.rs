@@ -37,7 +37,7 @@ mod text;
 pub use class::read_class;
 pub use dimacs::{Dimacs, MAX_VARIABLES};
 pub use dimensions::Witnessed;
-pub use knobs::{read_choice, read_configuration, read_knobs};
+pub use knobs::{read_choice, read_configuration, read_knobs, read_ordered};
 pub use model::Model;
 pub use pla::{Pla, PlaSet};
 pub use protocol::read_protocol;

@@ -1,5 +1,7 @@
 //! Reading expressions.
 
+use std::ops::Range;
+
 use super::{Expr, Lit, Var};
 
 /// The deepest nesting of parentheses that [`Expr::parse`] accepts.
@@ -36,8 +38,17 @@ impl Expr {
         text: &str,
         mut variable: impl FnMut(&str) -> Option<Var>,
     ) -> Result<Expr, ParseError> {
-        let mut parser =
-            Parser { text, rest: text.trim_start(), depth: 0, variable: &mut variable };
+        Expr::parse_ordered(text, &mut variable, &|_| None)
+    }
+
+    /// The same with `<`, `<=`, `>` and `>=` between a name and a value. `among` gives the variables
+    /// of all the values, in order, for the variable `NAME=VALUE` of an ordered choice.
+    pub(crate) fn parse_ordered(
+        text: &str,
+        variable: &mut dyn FnMut(&str) -> Option<Var>,
+        among: &dyn Fn(Var) -> Option<Range<Var>>,
+    ) -> Result<Expr, ParseError> {
+        let mut parser = Parser { text, rest: text.trim_start(), depth: 0, variable, among };
         let expr = parser.implication()?;
         match parser.rest.chars().next() {
             None => Ok(expr),
@@ -61,6 +72,7 @@ struct Parser<'a> {
     rest: &'a str,
     depth: usize,
     variable: &'a mut dyn FnMut(&str) -> Option<Var>,
+    among: &'a dyn Fn(Var) -> Option<Range<Var>>,
 }
 
 type Parsed<T = Expr> = Result<T, ParseError>;
@@ -121,6 +133,11 @@ impl<'a> Parser<'a> {
         }
         let start = self.rest;
         let name = self.name()?;
+        if let Some(operator) =
+            ["<=", ">=", "<", ">"].into_iter().find(|operator| self.eat(operator))
+        {
+            return self.comparison(&name, operator);
+        }
         if !self.eat_word("in") {
             return self.resolve(&name, start);
         }
@@ -133,6 +150,18 @@ impl<'a> Parser<'a> {
         }
         self.expect("}")?;
         Ok(Expr::Or(values))
+    }
+
+    fn comparison(&mut self, name: &str, operator: &str) -> Parsed {
+        let (start, value) = (self.rest, self.name()?);
+        let var = (self.variable)(&format!("{name}={value}"));
+        let Some((var, all)) = var.and_then(|var| Some((var, (self.among)(var)?))) else {
+            self.rest = start;
+            return Err(self.error(format!("`{value}` is no value of an ordered knob `{name}`")));
+        };
+        let cut = var + usize::from(matches!(operator, "<=" | ">"));
+        let values = if operator.starts_with('<') { all.start..cut } else { cut..all.end };
+        Ok(Expr::Or(values.map(|var| Expr::Lit(Lit::new(var, true))).collect()))
     }
 
     fn resolve(&mut self, name: &str, start: &'a str) -> Parsed {

@@ -1,19 +1,24 @@
 //! The engine of `run`, against simulated black boxes whose formula is known.
 
 mod ask_and_tell;
+mod changes;
 mod confidence;
+mod counts;
 mod exactness;
 mod families;
 mod figures;
+mod isolating;
 mod misbehaving;
 mod noise;
+mod numbers;
+mod ordered;
 mod planted;
 mod promises;
 mod spaces;
 
 use boolsect::Random;
-use boolsect::explain::{Report, Space};
-use boolsect::logic::{Dnf, Lit, Term};
+use boolsect::explain::{Options, Outcome, Report, Search, Space, Step};
+use boolsect::logic::{Assignment, Dnf, Lit, Term};
 use planted::Planted;
 use rand::SeedableRng;
 
@@ -41,4 +46,24 @@ fn assert_explained(case: &Planted, seed: u64) -> Report {
     let report = case.search(seed).0.report();
     assert!(case.is_explained_by(&report), "seed {seed}, {:?}:\n{report}", case.fails);
     report
+}
+
+fn switches(count: usize) -> Space {
+    Space::new((0..count).map(|i| format!("k{i}"))).unwrap()
+}
+
+/// Searches to the end. The black box is given each run's number, and says whether it fails.
+fn searched(
+    space: Space,
+    options: Options,
+    mut fails: impl FnMut(usize, &Assignment) -> Option<bool>,
+) -> Search {
+    let mut search = Search::new(space, options).unwrap();
+    while let Step::Run(trial) = search.ask() {
+        let outcome = fails(trial.number, &trial.configuration);
+        let outcome =
+            outcome.map_or(Outcome::CannotTell, |f| if f { Outcome::Fail } else { Outcome::Pass });
+        search.tell(trial.number, outcome).unwrap();
+    }
+    search
 }

@@ -16,6 +16,7 @@ use crate::logic::{Assignment, Lit, Term};
 /// A set of changes is an [`Assignment`] with one variable for each, in the order of the knobs. An
 /// ordered knob has a change for each step from its passing value to its failing one, and each step
 /// comes with those before it.
+#[derive(Clone)]
 pub struct Changes {
     pub passing: Assignment,
     pub failing: Assignment,
@@ -36,7 +37,7 @@ impl Changes {
     pub fn new(options: &Options, domain: &Arc<Domain>) -> Result<Option<Changes>, Error> {
         let extreme = |on| {
             let rng = &mut Random::seed_from_u64(0);
-            (options.until != Until::Formula).then_some(())?;
+            options.only_isolates().then_some(())?;
             Region::anywhere(domain).nearest(&domain.extreme(on), &Term::default(), rng)
         };
         let Some(failing) = options.failing.first().cloned().or_else(|| extreme(true)) else {
@@ -59,11 +60,17 @@ impl Changes {
             steps.extend(Some(first..settings.len()).filter(|steps| steps.len() > 1));
         }
         if settings.is_empty() {
-            return if options.until == Until::Formula { Ok(None) } else { Err(Error::NoChanges) };
+            return if options.only_isolates() { Err(Error::NoChanges) } else { Ok(None) };
         }
         let hints = settings.iter().filter_map(|lit| options.hints.get(lit.var()).copied());
         let (hints, domain, applied) = (hints.collect(), domain.clone(), Vec::new());
         Ok(Some(Changes { passing, failing, settings, steps, hints, domain, applied }))
+    }
+
+    /// Those from everything off to everything on, if the knobs are all free switches.
+    pub fn of_everything(domain: &Arc<Domain>) -> Option<Changes> {
+        let ends = Options { until: Until::Cause, ..Options::default() };
+        Changes::new(&ends, domain).ok().flatten().filter(|_| domain.is_plain())
     }
 
     pub fn count(&self) -> usize {

@@ -7,6 +7,7 @@
 
 use itertools::Itertools;
 
+use super::count::count;
 use super::side::{Need, Side, minus, set_of};
 use crate::explain::rerun::entropy;
 use crate::explain::tuning::*;
@@ -22,6 +23,11 @@ pub fn reduce(side: &Side, set: &Assignment, suspects: &mut usize) -> Result<(),
         chain.open -= side.steps_within(last, set).len();
         if blamed {
             side.steps_within(last, set).into_iter().for_each(|step| chain.blamed.set(step, true));
+            // Beside a few changes that are each to blame, any others might do as well.
+            let knobs = side.last_steps(&chain.blamed).len();
+            if knobs == COUNT_CHANGES && side.may_count() && count(side)?.is_some() {
+                return Err(Need::Counted);
+            }
             // What was kept before it may have been needed only by changes that are now gone.
             let only_blamed = side.legal_between(&chain.blamed, set);
             let others = chain.order.len() - chain.open > chain.blamed.count_ones();

@@ -3,7 +3,9 @@
 use itertools::Itertools;
 
 use super::changes::Changes;
+use super::count::{Count, count};
 use super::cut::reduce;
+use super::effects::{Measures, measure};
 use super::minimal::{Minimal, confirm, minimal};
 use super::mixtures::Mixtures;
 pub use super::side::Obstacle;
@@ -23,6 +25,10 @@ pub struct Findings {
     pub culprits: Vec<Minimal>,
     /// The changes to undo.
     pub fix: Option<Minimal>,
+    /// In place of culprits, if the number of changes is the cause.
+    pub count: Option<Count>,
+    /// If the outcome is a number.
+    pub measures: Option<Measures>,
     /// The least set that is known to fail, while it is being reduced or confirmed.
     pub narrowed_to: Option<Assignment>,
     /// How many changes could be the next to be named.
@@ -32,33 +38,60 @@ pub struct Findings {
     pub flaky: bool,
 }
 
+/// What is looked for among the changes.
+#[derive(Clone, Copy)]
+pub enum Aim {
+    /// The goal of the search or, for the whole formula, its first culprit.
+    Goal,
+    /// Only whether a count is the cause.
+    Count,
+}
+
 /// The next run, if there is one before the pending runs end, and what is known without it.
-pub fn next(changes: &Changes, facts: &Facts) -> (Option<(Purpose, Assignment)>, Findings) {
-    let (need, found) = pursue(&Mixtures::new(changes, facts, |_| None));
+pub fn next(
+    aim: Aim,
+    changes: &Changes,
+    facts: &Facts,
+) -> (Option<(Purpose, Assignment)>, Findings) {
+    let (need, found) = pursue(aim, &Mixtures::new(changes, facts, |_| None));
     let run = |need| match need {
         Some(Need::Run(purpose, applied)) => Some((purpose, changes.configuration(&applied))),
         _ => None,
     };
-    let Some(Need::Wait(goal, likely)) = &need else { return (run(need), found) };
+    let Some(Need::Wait(goal, likely)) = need.as_ref().filter(|_| facts.options.metric.is_none())
+    else {
+        return (run(need), found);
+    };
     // Idle workers make the runs that come next if one of those sets is the answer.
     let ahead = |set: &Assignment| {
         let other = if *goal == Outcome::Fail { Outcome::Pass } else { Outcome::Fail };
         let suppose =
             |x: &Assignment| Some(if set.is_below(&applied(*goal, x)) { *goal } else { other });
-        run(pursue(&Mixtures::new(changes, facts, suppose)).0)
+        run(pursue(aim, &Mixtures::new(changes, facts, suppose)).0)
     };
     (likely.iter().find_map(ahead), found)
 }
 
 /// What the finished runs show.
-pub fn findings(changes: &Changes, facts: &Facts) -> Findings {
-    pursue(&Mixtures::new(changes, facts, |_| None)).1
+pub fn findings(aim: Aim, changes: &Changes, facts: &Facts) -> Findings {
+    pursue(aim, &Mixtures::new(changes, facts, |_| None)).1
 }
 
-fn pursue(mixtures: &Mixtures) -> (Option<Need>, Findings) {
+fn pursue(aim: Aim, mixtures: &Mixtures) -> (Option<Need>, Findings) {
     let (suspects, flaky) = (mixtures.changes.count(), !mixtures.noise.is_steady());
     let mut found = Findings { suspects, flaky, ..Findings::default() };
-    let need = isolate(mixtures, &mut found).err();
+    let Mixtures { changes, facts, .. } = mixtures;
+    let need = match aim {
+        Aim::Count => Err(Need::Counted),
+        Aim::Goal if facts.options.metric.is_some() => measure(changes, facts, &mut found),
+        Aim::Goal => isolate(mixtures, &mut found),
+    };
+    let need = match need.err() {
+        Some(Need::Counted) => {
+            count(&Side::new(Outcome::Fail, mixtures)).map(|c| found.count = c).err()
+        }
+        need => need,
+    };
     found.complete = need.is_none();
     if let Some(Need::Stuck(obstacle)) = need {
         found.obstacle = Some(obstacle);
@@ -86,11 +119,15 @@ fn isolate(mixtures: &Mixtures, found: &mut Findings) -> Result<(), Need> {
         let blamed = found.culprits.iter().map(Minimal::blamed).collect_vec();
         unexplained = most_promising(&causing, |set| !blamed.iter().any(|b| b.is_below(set)));
     }
-    let cure = most_promising(&curing, |_| true).unwrap_or_else(|| curing.all());
-    let fix = least(&curing, &cure, &mut found.suspects)?;
-    confirm(&curing, &fix)?;
-    found.fix = Some(fix);
+    found.fix = Some(cure(&curing, &mut found.suspects)?);
     Ok(())
+}
+
+/// The least changes to undo.
+pub(super) fn cure(curing: &Side, suspects: &mut usize) -> Result<Minimal, Need> {
+    let undone = most_promising(curing, |_| true).unwrap_or_else(|| curing.all());
+    let fix = least(curing, &undone, suspects)?;
+    confirm(curing, &fix).map(|()| fix)
 }
 
 /// The failure to start from. The failing configuration comes first, as its symptom is the one sought.
@@ -124,7 +161,10 @@ fn start(causing: &Side) -> Result<Assignment, Need> {
 }
 
 /// Among the sets that have hit, the first that is shown to be a least one, or else the smallest.
-fn most_promising(side: &Side, wanted: impl Fn(&Assignment) -> bool) -> Option<Assignment> {
+pub(super) fn most_promising(
+    side: &Side,
+    wanted: impl Fn(&Assignment) -> bool,
+) -> Option<Assignment> {
     let hits =
         side.hits().filter(|set| wanted(set)).map(|set| (set, set.count_ones())).collect_vec();
     let is_least = |&&(set, size): &&(&Assignment, usize)| {
@@ -138,7 +178,7 @@ fn most_promising(side: &Side, wanted: impl Fn(&Assignment) -> bool) -> Option<A
 }
 
 /// Reduces a set that has hit, until it is shown to be a least one.
-fn least(side: &Side, set: &Assignment, suspects: &mut usize) -> Result<Minimal, Need> {
+pub(super) fn least(side: &Side, set: &Assignment, suspects: &mut usize) -> Result<Minimal, Need> {
     if set.count_ones() == 0 {
         let sure =
             side.sets[set].rows(side.goal).len() > 1 || !side.mixtures.facts.options.may_repeat();
@@ -169,7 +209,7 @@ fn least(side: &Side, set: &Assignment, suspects: &mut usize) -> Result<Minimal,
 }
 
 /// Undoes one group of each culprit, and if that cannot tell, another.
-fn guess_a_fix(curing: &Side, culprits: &[Minimal]) -> Result<(), Need> {
+pub(super) fn guess_a_fix(curing: &Side, culprits: &[Minimal]) -> Result<(), Need> {
     let groups = culprits.iter().flat_map(|culprit| &culprit.groups).collect_vec();
     let shared = |group: &&Assignment| groups.iter().filter(|other| *other == group).count();
     let with = |first: &Assignment| {

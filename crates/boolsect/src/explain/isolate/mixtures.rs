@@ -7,8 +7,9 @@ use rustc_hash::FxBuildHasher;
 use super::changes::Changes;
 use super::noise::{Noise, Sample};
 use crate::explain::log::Facts;
+use crate::explain::options::Repeatability;
 use crate::explain::run::Outcome;
-use crate::explain::tuning::{ABOVE_A_FAILURE, SURE};
+use crate::explain::tuning::{ABOVE_A_FAILURE, KINDS_OF_NOISE, Kind, SURE};
 use crate::logic::Assignment;
 
 /// The rows of one mixture.
@@ -56,19 +57,36 @@ impl<'a> Mixtures<'a> {
         suppose: impl Fn(&Assignment) -> Option<Outcome>,
     ) -> Mixtures<'a> {
         let sought = facts.symptoms.like(&changes.failing, facts);
+        let label = |row: usize, applied: &Assignment| match facts.log[row].outcome {
+            Some(Outcome::Fail) if !sought.contains(row) => Some(Outcome::CannotTell),
+            outcome => outcome.or_else(|| suppose(applied)),
+        };
+        let mut kinds = KINDS_OF_NOISE;
+        match facts.options.repeatability {
+            Repeatability::Unknown => {}
+            Repeatability::Flaky => kinds[0].prior = 0.0,
+            Repeatability::Deterministic => kinds[0].prior *= 100.0,
+        }
+        Mixtures::labelled(changes, facts, label, &kinds)
+    }
+
+    /// `label` gives the outcome of a row that applies some changes, unless it is pending.
+    pub fn labelled(
+        changes: &'a Changes,
+        facts: &'a Facts<'a>,
+        label: impl Fn(usize, &Assignment) -> Option<Outcome>,
+        kinds: &[Kind],
+    ) -> Mixtures<'a> {
         let mut tallies = IndexMap::<_, Tally, _>::default();
         for row in facts.tried().or(&facts.skipped_by_accident).rows() {
             let Some(applied) = changes.applied(facts.log, row) else { continue };
             let tally = tallies.entry(applied).or_default();
-            match facts.log[row].outcome.or_else(|| suppose(applied)) {
-                None => &mut tally.pending,
-                Some(Outcome::Pass) => &mut tally.passed,
-                Some(Outcome::Fail) if sought.contains(row) || facts.pending.contains(row) => {
-                    &mut tally.failed
-                }
-                Some(_) => &mut tally.untestable,
+            match label(row, applied) {
+                None => tally.pending.push(row),
+                Some(Outcome::Pass) => tally.passed.push(row),
+                Some(Outcome::Fail) => tally.failed.push(row),
+                Some(Outcome::CannotTell) => tally.untestable.push(row),
             }
-            .push(row);
         }
 
         // A pass says something of the noise only where a failure was to be expected.
@@ -77,7 +95,7 @@ impl<'a> Mixtures<'a> {
             let earlier = Sample { failed: facts.options.steady_failures, passed: 0, prior: 1.0 };
             let samples = samples.chain([earlier]);
             let telling = samples.filter(|sample| sample.failed > 0 || sample.prior > 0.5);
-            Noise::fit(telling, facts.options.repeatability)
+            Noise::fit(telling, kinds)
         };
         let first = fit(&tallies, &vec![0.5; tallies.len()]);
         let failures = tallies.iter().filter(|(_, tally)| first.fails(tally.sample(0.5)) >= SURE);

@@ -8,13 +8,19 @@
 //! once it is outweighed.
 
 mod changes;
+mod count;
 mod cut;
+mod effects;
 mod goal;
 mod minimal;
 mod mixtures;
 mod noise;
+mod scale;
 mod side;
 
 pub(super) use changes::Changes;
-pub(super) use goal::{Findings, Obstacle, findings, next};
+pub(super) use count::Count;
+pub(super) use effects::Measures;
+pub(super) use goal::{Aim, Findings, Obstacle, findings, next};
 pub(super) use minimal::{Minimal, is_tried_in_parts};
+pub(super) use scale::{Estimate, Scale};

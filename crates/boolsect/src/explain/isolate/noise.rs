@@ -1,7 +1,6 @@
 //! How far one run can be believed: a posterior over a few kinds of black box.
 
-use crate::explain::options::Repeatability;
-use crate::explain::tuning::{KINDS_OF_NOISE, Kind};
+use crate::explain::tuning::Kind;
 
 /// The runs of one mixture, and the chance beforehand that it is one that fails.
 #[derive(Clone, Copy)]
@@ -11,21 +10,16 @@ pub struct Sample {
     pub prior: f64,
 }
 
-/// The weight of each of [`KINDS_OF_NOISE`].
-pub struct Noise([f64; KINDS_OF_NOISE.len()]);
+/// Some kinds, each with its posterior as its prior. The first is the steadiest.
+pub struct Noise(Vec<Kind>);
 
 impl Noise {
-    pub fn fit(samples: impl Iterator<Item = Sample>, repeatability: Repeatability) -> Noise {
-        let mut noise = Noise(KINDS_OF_NOISE.map(|kind| kind.prior));
-        match repeatability {
-            Repeatability::Unknown => {}
-            Repeatability::Flaky => noise.0[0] = 0.0,
-            Repeatability::Deterministic => noise.0[1..].iter_mut().for_each(|w| *w /= 100.0),
-        }
+    pub fn fit(samples: impl Iterator<Item = Sample>, kinds: &[Kind]) -> Noise {
+        let mut noise = Noise(kinds.to_vec());
         noise.normalise();
         for sample in samples {
-            for (weight, kind) in noise.0.iter_mut().zip(KINDS_OF_NOISE) {
-                *weight *= likelihoods(sample, kind).iter().sum::<f64>();
+            for kind in &mut noise.0 {
+                kind.prior *= likelihoods(sample, *kind).iter().sum::<f64>();
             }
             noise.normalise();
         }
@@ -33,13 +27,13 @@ impl Noise {
     }
 
     fn normalise(&mut self) {
-        let total = self.0.iter().sum::<f64>().max(f64::MIN_POSITIVE);
-        self.0.iter_mut().for_each(|weight| *weight /= total);
+        let total = self.mean(|_| 1.0).max(f64::MIN_POSITIVE);
+        self.0.iter_mut().for_each(|kind| kind.prior /= total);
     }
 
     /// The expectation of `f` over the kinds.
     pub fn mean(&self, f: impl Fn(Kind) -> f64) -> f64 {
-        self.0.iter().zip(KINDS_OF_NOISE).map(|(weight, kind)| weight * f(kind)).sum()
+        self.0.iter().map(|&kind| kind.prior * f(kind)).sum()
     }
 
     /// The chance that the mixture is one that fails.
@@ -52,7 +46,7 @@ impl Noise {
 
     /// Whether the black box is likelier steady than not.
     pub fn is_steady(&self) -> bool {
-        self.0[0] > 0.5
+        self.0[0].prior > 0.5 && self.0[0].hidden < 0.05
     }
 }
 

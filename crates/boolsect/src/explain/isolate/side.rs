@@ -16,6 +16,8 @@ pub enum Need {
     Run(Purpose, Assignment),
     /// The end of a pending run. Meanwhile, these sets may well be the least to reach this outcome.
     Wait(Outcome, Vec<Assignment>),
+    /// None: a count is the cause, and no least set would mean anything.
+    Counted,
     /// No run would help.
     Stuck(Obstacle),
 }
@@ -29,6 +31,11 @@ pub enum Obstacle {
     PassingCannotTell,
     /// A mixture that must be repeated no longer tells.
     NoLongerTells,
+    /// The numbers of the two ends do not differ beyond their noise.
+    NoGap,
+    FailingIsBetter,
+    /// They do, but no changes that were isolated do by themselves.
+    NoEffect,
 }
 
 /// A set *hits* if it turns the outcome to `goal`, and *misses* if it leaves the other verdict.
@@ -88,6 +95,11 @@ impl<'a> Side<'a> {
     pub fn is_small(&self, set: &Assignment) -> bool {
         let knobs = set.ones().dedup_by(|&a, b| self.mixtures.changes.steps(a).contains(b));
         knobs.take(self.sets.len()).count() < self.sets.len()
+    }
+
+    /// Whether the cause could be a count, rather than a fix or a number's effect.
+    pub fn may_count(&self) -> bool {
+        self.goal == Outcome::Fail && self.mixtures.facts.options.metric.is_none()
     }
 
     /// The chance that a set is one that hits.

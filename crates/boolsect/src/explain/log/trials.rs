@@ -37,6 +37,7 @@ pub struct Entry {
     pub alone: bool,
     pub outcome: Option<Outcome>,
     pub symptom: Option<Symptom>,
+    pub value: Option<f64>,
 }
 
 impl Log {
@@ -91,8 +92,8 @@ impl Log {
         self.pending.push(row);
         self.rows.insert(number, row);
         self.last_number = self.last_number.max(number);
-        let (purpose, outcome, symptom) = Default::default();
-        self.entries.push(Entry { number, purpose, configuration, alone, outcome, symptom });
+        let (purpose, outcome, symptom, value) = Default::default();
+        self.entries.push(Entry { number, purpose, configuration, alone, outcome, symptom, value });
         &mut self.entries[row]
     }
 
@@ -110,11 +111,10 @@ impl Log {
         self.pending = outstanding;
     }
 
-    /// Gives the trial with this number its symptom.
-    pub fn describe(&mut self, number: usize, symptom: Symptom) -> Result<(), Error> {
+    /// The entry of the trial with this number.
+    pub fn entry(&mut self, number: usize) -> Result<&mut Entry, Error> {
         let row = self.row(number).ok_or(Error::UnknownRun(number))?;
-        self.entries[row].symptom = Some(symptom);
-        Ok(())
+        Ok(&mut self.entries[row])
     }
 
     /// Ends an outstanding trial. With no outcome, it is as if it had never been asked for.

@@ -27,7 +27,7 @@ pub struct Guesses {
     pub untestable: Posterior,
     /// In charge for as long as the black box is monotone, steady, and asked one run at a time.
     pub splitting: Option<Splitting>,
-    relevant: Relevant,
+    pub relevant: Relevant,
     retest: Retest,
     /// The agreed terms that have been tried by themselves.
     tried_alone: FxHashSet<Term>,

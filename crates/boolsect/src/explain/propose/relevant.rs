@@ -28,13 +28,15 @@ pub struct Relevant {
     stall: f64,
     /// How often the committee has stalled.
     stalls: usize,
+    /// How many bisections have come to their end.
+    found: usize,
 }
 
 impl Relevant {
     pub fn new(facts: &Facts) -> Relevant {
         let vars = Assignment::constant(facts.domain.free.len(), false);
-        let (only, bisection, narrowed_at, stall, stalls) = Default::default();
-        Relevant { vars, only, bisection, narrowed_at, stall, stalls }
+        let (only, bisection, narrowed_at, stall, stalls, found) = Default::default();
+        Relevant { vars, only, bisection, narrowed_at, stall, stalls, found }
     }
 
     /// Notes that the committee needs one more run, and steps in if it does not settle.
@@ -42,9 +44,8 @@ impl Relevant {
         if facts.flaky || self.only {
             return;
         }
-        if self.failures_in_a_row(facts)
-            >= if self.narrowed_at == 0 { UNLUCKY } else { UNLUCKY / 2 }
-        {
+        // Each cause that bisecting has found makes one more likelier.
+        if self.failures_in_a_row(facts) >= (UNLUCKY >> self.found.min(8)).max(1) {
             self.admit_agreed(fails, facts);
             self.begin(facts);
         }
@@ -54,7 +55,10 @@ impl Relevant {
         let plausible = (domain.space.switches() / 3).min(5 * favourite.terms.len());
         let named = domain.knobs(favourite.vars()).len().min(plausible);
 
-        let excess = open.saturating_sub(OPEN_TERMS).max(named.saturating_sub(NAMED_KNOBS));
+        // Each symptom has a committee of its own.
+        let excess = open
+            .saturating_sub(OPEN_TERMS * fails.symptoms())
+            .max(named.saturating_sub(NAMED_KNOBS * fails.symptoms()));
         // Every run counts a little, so that no search goes on for ever.
         self.stall += (excess as f64).max(0.05);
         if self.stall < STALLED {
@@ -64,6 +68,11 @@ impl Relevant {
         self.stalls += 1;
         self.admit_agreed(fails, facts);
         self.only = !self.begin(facts) || self.stalls > PATIENCE;
+    }
+
+    /// Whether the committee has ever failed to settle.
+    pub fn has_stalled(&self) -> bool {
+        self.stalls > 0
     }
 
     /// The halving runs since the last bisection that have failed in a row. Several workers would
@@ -120,7 +129,10 @@ impl Relevant {
         let x = midpoint(&bisection, facts, rng).filter(|_| told < self.narrowed_at + MIDPOINTS);
         match x {
             Some(_) => self.bisection = Some(bisection),
-            None => self.admit(bisection.differing().ones(), facts),
+            None => {
+                self.found += 1;
+                self.admit(bisection.differing().ones(), facts);
+            }
         }
         x
     }

@@ -4,11 +4,10 @@ use super::control::Controls;
 use super::guesses::{Guesses, Proposal};
 use super::opening;
 use crate::Random;
-use crate::explain::isolate::{self, Changes, Findings};
+use crate::explain::isolate::{self, Aim, Changes, Findings};
 use crate::explain::log::Facts;
-use crate::explain::options::Until;
 use crate::explain::run::{Outcome, Purpose, Run};
-use crate::explain::tuning::EXPECTED_SKIP;
+use crate::explain::tuning::{COUNT_RUNS, EXPECTED_SKIP};
 
 pub struct Strategy {
     pub rng: Random,
@@ -17,13 +16,26 @@ pub struct Strategy {
     pub changes: Option<Changes>,
     /// What isolating had shown when it last had its turn.
     pub findings: Findings,
+    /// For the whole formula, the changes from everything off to everything on, until a count of
+    /// them is refuted.
+    pub counted: Option<Changes>,
     pub guesses: Guesses,
 }
 
 impl Strategy {
     pub fn new(changes: Option<Changes>, facts: &Facts) -> Strategy {
         let (controls, findings) = Default::default();
-        Strategy { rng: facts.rng(), controls, changes, findings, guesses: Guesses::new(facts) }
+        let counted = (!facts.options.only_isolates())
+            .then(|| Changes::of_everything(facts.domain))
+            .flatten();
+        Strategy {
+            rng: facts.rng(),
+            controls,
+            changes,
+            findings,
+            counted,
+            guesses: Guesses::new(facts),
+        }
     }
 
     /// Whether the search is at the culprit or the fix. The whole formula begins so too, unless the
@@ -34,17 +46,26 @@ impl Strategy {
             let as_said = |x, rows| facts.count_of(x, &facts.pending.or(rows)) > 0;
             as_said(failing, &facts.failed) && as_said(passing, &facts.passed)
         };
-        facts.options.until != Until::Formula
+        facts.options.only_isolates()
             || !complete && obstacle.is_none() && self.changes.as_ref().is_some_and(as_given)
+    }
+
+    /// The count that explains every run of the whole formula, if they show one.
+    pub fn count(&self, facts: &Facts) -> Option<(Changes, Findings)> {
+        let mut changes = self.counted.clone().filter(|_| facts.log.told.len() >= COUNT_RUNS)?;
+        changes.follow(facts.log);
+        let found = isolate::findings(Aim::Count, &changes, facts);
+        found.count.is_some().then_some((changes, found))
     }
 
     /// The next run, or `None` if there is nothing to do but wait for the pending ones.
     pub fn next(&mut self, facts: &Facts) -> Proposal {
-        let (isolating, whole) = (self.is_isolating(facts), facts.options.until == Until::Formula);
-        let Strategy { rng, controls, changes, findings, guesses } = self;
+        let (isolating, whole) = (self.is_isolating(facts), !facts.options.only_isolates());
+        let Strategy { rng, controls, changes, findings, counted, guesses } = self;
 
         // Is this still the black box that the search began with?
         let chance = |run: &Run| match run.outcome {
+            Outcome::Pass if facts.options.metric.is_some() => 1.0,
             _ if !isolating => guesses.chance_of(run),
             // The runs of one round mostly end alike.
             _ if facts.is_crowded() => 0.9,
@@ -68,7 +89,7 @@ impl Strategy {
         // Answer the user's own failure first.
         if let Some(changes) = changes.as_ref().filter(|_| isolating) {
             let run;
-            (run, *findings) = isolate::next(changes, facts);
+            (run, *findings) = isolate::next(Aim::Goal, changes, facts);
             if run.is_some() || !whole {
                 return run;
             }
@@ -82,6 +103,17 @@ impl Strategy {
             return None;
         }
 
+        // No short formula says that too many knobs are on.
+        let suspected =
+            findings.count.is_some() || guesses.relevant.has_stalled() || is_sorted_by_size(facts);
+        if let Some(changes) = counted.as_mut().filter(|_| suspected) {
+            changes.follow(facts.log);
+            match isolate::next(Aim::Count, changes, facts) {
+                (None, Findings { complete: true, count: None, .. }) => *counted = None,
+                (run, _) => return run,
+            }
+        }
+
         // Narrow the formulas that fit down to one, and check that. A check that goes against it
         // is one more run to fit, and the narrowing starts again.
         guesses.learn(facts, rng);
@@ -91,4 +123,12 @@ impl Strategy {
             .or_else(|| guesses.halve(facts, rng))
             .or_else(|| guesses.check(facts, rng))
     }
+}
+
+/// Whether there are many runs, and each that failed has more knobs on than any that passed.
+fn is_sorted_by_size(facts: &Facts) -> bool {
+    let sizes = |rows| facts.among(rows).into_iter().map(|(_, x)| x.count_ones());
+    facts.distinct(&facts.tested()).count() >= COUNT_RUNS
+        && !facts.failed.is_empty()
+        && sizes(&facts.failed).min() > sizes(&facts.passed).max()
 }

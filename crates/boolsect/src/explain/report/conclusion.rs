@@ -58,6 +58,9 @@ pub fn conclude(hypothesis: Hypothesis, culprits: Vec<Culprit>, facts: &Facts) -
     Report {
         status,
         culprits,
+        threshold: fails_when.threshold(),
+        effects: Vec::new(),
+        gap: None,
         symptoms: by_symptom(&stated, facts),
         untestable_when: Formula::new(space, &stated.untestable),
         stopped: scope.stopped(),

@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use super::formula::{Cause, Formula};
+use super::effects::Effect;
+use super::formula::{Cause, Formula, Threshold};
 use crate::explain::log::{Contradiction, SetAside};
 use crate::logic::Dnf;
 
@@ -41,6 +42,12 @@ pub struct Report {
     /// When the black box fails: minimal. If the search is incomplete, only the causes that have
     /// failed by themselves, and passed without each of their settings.
     pub fails_when: Formula,
+    /// Where a count is a cause. Its sets of knobs are in `fails_when` too, if they are few.
+    pub threshold: Option<Threshold>,
+    /// If the outcome is a number, the effects on it in the order found.
+    pub effects: Vec<Effect>,
+    /// The effect of all the changes together, with no settings named.
+    pub gap: Option<Effect>,
     /// The causes of `fails_when` by what the failure says went wrong, if it says anything.
     pub symptoms: Vec<SymptomFormula>,
     /// When it cannot tell, as far as that was checked.

@@ -6,6 +6,7 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use serde::{Serialize, Serializer};
 
+use super::wording::{LISTED, list};
 use crate::explain::space::Space;
 use crate::logic::{Dnf, Lit, Term, Var, quoted};
 use crate::words::printable;
@@ -76,6 +77,40 @@ pub struct Formula {
     pub causes: Vec<Cause>,
 }
 
+/// It fails when so many of some knobs have their failing settings, whichever they are.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Threshold {
+    /// How many.
+    pub at_least: usize,
+    /// The knobs that count: a switch that is on by its name, and any other as its setting is written.
+    pub of: Vec<String>,
+}
+
+impl Threshold {
+    pub(super) fn new<'a>(
+        at_least: usize,
+        of: impl IntoIterator<Item = &'a Condition>,
+    ) -> Threshold {
+        let name = |c: &Condition| {
+            if c.setting == Setting::Switch(true) { c.knob.clone() } else { c.to_string() }
+        };
+        Threshold { at_least, of: of.into_iter().map(name).collect() }
+    }
+}
+
+impl fmt::Display for Threshold {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let names = list(self.of.iter().map(|name| printable(name)));
+        let size = if self.of.len() > LISTED {
+            format!("the {} knobs ", self.of.len())
+        } else {
+            String::new()
+        };
+        write!(f, "{} or more of {size}{{{names}}}", self.at_least)
+    }
+}
+
 impl Cause {
     pub(super) fn new(space: &Space, term: &Term) -> Cause {
         let knobs = term.lits().iter().map(|lit| space.knob(lit.var())).dedup();
@@ -116,6 +151,19 @@ impl Formula {
     pub(super) fn new(space: &Space, dnf: &Dnf) -> Formula {
         let causes = dnf.terms.iter().map(|term| Cause::new(space, term));
         Formula { causes: causes.sorted_by_key(|cause| cause.conditions.len()).collect() }
+    }
+
+    /// The count that its causes of one width make up, if they are all the sets of so many among some
+    /// conditions, and those are more than three.
+    pub fn threshold(&self) -> Option<Threshold> {
+        self.causes.chunk_by(|a, b| a.conditions.len() == b.conditions.len()).find_map(|causes| {
+            let (width, of) =
+                (causes[0].conditions.len(), causes.iter().flat_map(|c| &c.conditions).unique());
+            let of = of.collect_vec();
+            let whole =
+                (0..of.len()).combinations(width).take(causes.len() + 1).count() == causes.len();
+            (whole && width > 1 && causes.len() > 3).then(|| Threshold::new(width, of))
+        })
     }
 
     /// The formula over the variables of the [`Space`].
@@ -165,6 +213,16 @@ impl fmt::Display for Cause {
 
 impl fmt::Display for Formula {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if let Some(count) = self.threshold() {
+            let others =
+                self.causes.iter().filter(|cause| cause.conditions.len() != count.at_least);
+            let others = Formula { causes: others.cloned().collect() };
+            return if others.causes.is_empty() {
+                count.fmt(f)
+            } else {
+                write!(f, "{others} | {count}")
+            };
+        }
         // Factoring takes each distinct condition for a variable of its own.
         let atoms: IndexSet<&Condition> = self.causes.iter().flat_map(|c| &c.conditions).collect();
         let lit = |condition: &Condition| {

@@ -3,15 +3,19 @@
 use itertools::Itertools;
 
 use super::data::{Culprit, Fix, Flakiness, Pair, Report, Status};
-use super::formula::{Cause, shown};
+use super::effects::Effect;
+use super::formula::{Cause, Threshold, shown};
 use super::scope::outage;
-use super::wording::list;
-use crate::explain::isolate::{Changes, Findings, Minimal, Obstacle, is_tried_in_parts};
+use super::wording::{list, rough_percent};
+use crate::explain::isolate::{
+    Changes, Count, Estimate, Findings, Measures, Minimal, Obstacle, Scale, is_tried_in_parts,
+};
 use crate::explain::log::Facts;
 use crate::explain::options::Until;
 use crate::explain::rerun::Rate;
-use crate::explain::run::Outcome;
+use crate::explain::run::{Outcome, Run};
 use crate::explain::space::Knob;
+use crate::explain::tuning::RANDOM_COUNT_CHECKS;
 use crate::fit::Mask;
 use crate::logic::{Assignment, Lit, Term};
 use crate::words::counted;
@@ -21,15 +25,38 @@ pub fn isolated(changes: &Changes, found: &Findings, facts: &Facts) -> Report {
     let outcomes = outcomes(Some(changes), facts);
     let ended = |outcome| outcomes.iter().filter(|&&other| other == outcome).count();
     let scope = Scope { changes, found, facts };
+    let is_given = facts.options.failing.first().is_none_or(|x| *x == changes.failing);
+    let count = found.count.iter().filter(|_| is_given);
+    let to_undo = count.map(|count| count.most.combine(&count.most, |applied, _| !applied));
     Report {
-        status: if complete { Status::Isolated } else { Status::Incomplete },
+        status: match facts.options.until {
+            _ if !complete => Status::Incomplete,
+            Until::Formula => Status::Explained,
+            Until::Cause | Until::Fix => Status::Isolated,
+        },
+        threshold: found.count.as_ref().map(|count| {
+            Threshold::new(
+                count.at_least,
+                &scope.cause(&scope.knobs(&count.of), &count.of).conditions,
+            )
+        }),
+        effects: scope.effects(),
+        gap: found.measures.as_ref().map(|measures| {
+            scope.effect(Cause::new(&facts.domain.space, &Term::default()), measures.gap)
+        }),
         culprits: culprits(changes, found, facts),
         stopped: outage(facts).or_else(|| found.obstacle.map(|obstacle| scope.stopped(obstacle))),
         runs: outcomes.len(),
         passed: ended(Outcome::Pass),
         failed: ended(Outcome::Fail),
         untestable: ended(Outcome::CannotTell),
-        fixes: found.fix.iter().map(|fix| scope.fix(fix)).collect(),
+        fixes: found
+            .fix
+            .iter()
+            .map(|fix| fix.set.clone())
+            .chain(to_undo)
+            .map(|set| scope.fix(&set))
+            .collect(),
         flakiness: scope.flakiness(),
         contradictions: facts.broken.clone(),
         set_aside: facts.set_aside.clone(),
@@ -46,11 +73,20 @@ pub fn culprits(changes: &Changes, found: &Findings, facts: &Facts) -> Vec<Culpr
 
 /// The outcomes in the order told, as the goal sees them.
 pub fn outcomes(changes: Option<&Changes>, facts: &Facts) -> Vec<Outcome> {
-    let isolating = changes.filter(|_| facts.options.until != Until::Formula);
-    let otherwise = isolating.map(|c| facts.failed.minus(&facts.symptoms.like(&c.failing, facts)));
-    let runs = facts.log.told.iter().zip(&facts.log.runs);
-    let is_other = |row| otherwise.as_ref().is_some_and(|rows| rows.contains(row));
-    runs.map(|(&row, run)| if is_other(row) { Outcome::CannotTell } else { run.outcome }).collect()
+    let Some(changes) = changes.filter(|_| facts.options.only_isolates()) else {
+        return facts.log.runs.iter().map(|run| run.outcome).collect();
+    };
+    let scale = facts.options.metric.map(|_| Scale::new(changes, facts));
+    let gap = scale.as_ref().and_then(|scale| scale.gap().ok()).unwrap_or(f64::INFINITY);
+    let otherwise = facts.failed.minus(&facts.symptoms.like(&changes.failing, facts));
+    let outcome = |(&row, run): (&usize, &Run)| match scale.as_ref().map(|scale| scale.excess(row))
+    {
+        Some(Some(excess)) if excess > gap / 2.0 => Outcome::Fail,
+        Some(None) => Outcome::CannotTell,
+        _ if otherwise.contains(row) => Outcome::CannotTell,
+        _ => run.outcome,
+    };
+    facts.log.told.iter().zip(&facts.log.runs).map(outcome).collect()
 }
 
 struct Scope<'a> {
@@ -99,8 +135,12 @@ impl Scope<'_> {
         }
     }
 
+    /// The runs that may show a culprit. One that gave a number was told as a pass.
     fn sought(&self) -> Mask {
-        self.facts.symptoms.like(&self.changes.failing, self.facts)
+        match self.facts.options.metric {
+            Some(_) => self.facts.passed.clone(),
+            None => self.facts.symptoms.like(&self.changes.failing, self.facts),
+        }
     }
 
     fn culprit(&self, culprit: &Minimal) -> Option<Culprit> {
@@ -124,6 +164,7 @@ impl Scope<'_> {
         };
         let together = groups.iter().filter(|group| group.count_ones() > 1);
         let rate = match options.may_repeat() {
+            true if options.metric.is_some() => Rate::EVEN,
             true => Rate::observed(self.tally().0, self.tally().1),
             false => Rate::ALWAYS,
         };
@@ -143,11 +184,30 @@ impl Scope<'_> {
         })
     }
 
-    fn fix(&self, fix: &Minimal) -> Fix {
-        let applied = fix.set.combine(&fix.set, |undone, _| !undone);
+    fn effect(&self, when: Cause, size: Estimate) -> Effect {
+        Effect::new(when, size, self.facts.options.metric)
+    }
+
+    fn effects(&self) -> Vec<Effect> {
+        let needed = self.found.culprits.iter().flat_map(|culprit| {
+            let blamed = self.knobs(&culprit.blamed());
+            self.knobs(&culprit.set).into_iter().filter(move |knob| !blamed.contains(knob))
+        });
+        let blamed = self.found.culprits.iter().flat_map(|c| self.knobs(&c.blamed())).collect_vec();
+        let needed = needed.filter(|knob| !blamed.contains(knob)).collect_vec();
+        let effects = self.found.measures.iter().flat_map(|measures| &measures.effects);
+        let effect = |(set, size): &(Assignment, Estimate)| {
+            let knobs = self.knobs(set).into_iter().filter(|knob| !needed.contains(knob));
+            self.effect(self.cause(&knobs.collect_vec(), set), *size)
+        };
+        effects.map(effect).collect()
+    }
+
+    fn fix(&self, undone: &Assignment) -> Fix {
+        let applied = undone.combine(undone, |undone, _| !undone);
         let (passes, x) =
             (self.rows(&applied, &self.facts.passed), self.changes.configuration(&applied));
-        let settings = Term::new(self.knobs(&fix.set).into_iter().map(|knob| knob.setting(&x)));
+        let settings = Term::new(self.knobs(undone).into_iter().map(|knob| knob.setting(&x)));
         Fix {
             failing: 0,
             changes: Cause::new(&self.facts.domain.space, &settings.unwrap_or_default()),
@@ -168,6 +228,7 @@ impl Scope<'_> {
     }
 
     fn flakiness(&self) -> Option<Flakiness> {
+        (self.facts.options.metric.is_none() && self.found.count.is_none()).then_some(())?;
         let (failed, passed) = self.tally();
         let strays = self.sought().count() - failed;
         let others = strays + self.facts.passed.count() - passed;
@@ -186,6 +247,12 @@ impl Scope<'_> {
         let (failing, passing) =
             (end(&options.failing, "failing", "on"), end(&options.passing, "passing", "off"));
         match obstacle {
+            Obstacle::FailingCannotTell if options.metric.is_some() => {
+                format!("{failing} gives no number.")
+            }
+            Obstacle::PassingCannotTell if options.metric.is_some() => {
+                format!("{passing} gives no number.")
+            }
             Obstacle::FailingPasses => format!(
                 "{failing} passed in {}. Give one that fails, or say that the failure is flaky.",
                 counted(self.facts.count_of(&self.changes.failing, passed), "run")
@@ -197,12 +264,38 @@ impl Scope<'_> {
             Obstacle::PassingCannotTell => {
                 format!("{passing} cannot tell, or fails in another way. Give one that passes.")
             }
+            Obstacle::NoGap => {
+                "The two ends do not differ beyond the noise, so there is no effect to find.".into()
+            }
+            Obstacle::FailingIsBetter => {
+                format!("{failing} is the better of the two. Swap them, or say that less is worse.")
+            }
+            Obstacle::NoEffect => {
+                "The two ends differ, but no changes were found that do so beyond the noise.".into()
+            }
             Obstacle::NoLongerTells => "A run that must be repeated no longer tells.".into(),
         }
     }
 
     fn checked(&self) -> Vec<String> {
-        let Findings { culprits, fix, .. } = self.found;
+        let Findings { culprits, fix, count, measures, .. } = self.found;
+        if let Some(Count { at_least, each_shown, .. }) = count {
+            let each = if *each_shown {
+                "Each knob that counts"
+            } else {
+                "Each of a sample of the knobs that count"
+            };
+            return vec![format!(
+                "{each} was among just {at_least} that failed, and was left out of {} that passed. {RANDOM_COUNT_CHECKS} random configurations agreed.",
+                at_least - 1
+            )];
+        }
+        if let Some(Measures { noise, .. }) = measures {
+            let noise = rough_percent(noise.exp_m1());
+            return vec![format!(
+                "Each size is against runs of the passing end at about the same time. One run varies by {noise}."
+            )];
+        }
         let repeated = self.facts.options.may_repeat() || self.facts.flaky;
         let again = if repeated { ", more than once" } else { "" };
         let needs = match culprits
@@ -244,7 +337,15 @@ impl Scope<'_> {
         if !complete && facts.log.runs.len() >= limit {
             lines.push(format!("Anything past the limit of {}.", counted(limit, "run")));
         }
+        let rest = self.found.measures.as_ref().and_then(|measures| measures.rest);
         lines.extend(match facts.options.until {
+            _ if self.found.count.is_some() => {
+                Some("Other causes and exceptions, beyond those runs.".into())
+            }
+            _ if rest.is_some() => rest.filter(|rest| rest.size != 0.0).map(|rest| {
+                let rest = self.effect(Cause::new(&facts.domain.space, &Term::default()), rest);
+                format!("Smaller effects, which together come to {}.", rest.size())
+            }),
             _ if culprits.is_empty() => None,
             Until::Cause => {
                 Some("Whether there are other causes, and what cures the failure.".into())

@@ -2,6 +2,7 @@
 
 mod conclusion;
 mod data;
+mod effects;
 mod formula;
 mod isolation;
 mod progress;
@@ -11,6 +12,7 @@ mod wording;
 
 pub(super) use conclusion::conclude;
 pub use data::{Culprit, Evidence, Fix, Flakiness, Pair, Progress, Report, Status, SymptomFormula};
-pub use formula::{Cause, Condition, Formula, Setting};
+pub use effects::Effect;
+pub use formula::{Cause, Condition, Formula, Setting, Threshold};
 pub(super) use isolation::{culprits, isolated, outcomes};
 pub(super) use progress::progress;

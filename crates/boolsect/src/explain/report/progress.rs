@@ -6,7 +6,6 @@ use super::data::Progress;
 use super::formula::Formula;
 use super::isolation::culprits;
 use crate::explain::log::Facts;
-use crate::explain::options::Until;
 use crate::explain::propose::Strategy;
 use crate::explain::run::Outcome;
 use crate::explain::space::simplify;
@@ -27,10 +26,7 @@ pub fn progress(strategy: &Strategy, facts: &Facts) -> Progress {
         causes: Vec::new(),
         suspects: found.suspects,
     };
-    match facts.options.until {
-        Until::Cause | Until::Fix => isolating,
-        Until::Formula => explaining(strategy, isolating, facts),
-    }
+    if facts.options.only_isolates() { isolating } else { explaining(strategy, isolating, facts) }
 }
 
 fn explaining(strategy: &Strategy, isolating: Progress, facts: &Facts) -> Progress {

@@ -121,7 +121,15 @@ impl Scope<'_> {
                 "A given {error} of up to {settings} would have shown, with {confidence} confidence"
             )
         };
-        if domain.choices().into_iter().any(|choice| domain.settings(choice).len() > 2) {
+        let wide_choices = domain.choices().into_iter().filter(|&c| domain.settings(c).len() > 2);
+        let (ordered, unordered): (Vec<_>, Vec<_>) =
+            wide_choices.partition(|choice| domain.space.is_ordered(choice.vars().start));
+        if !ordered.is_empty() {
+            text += ", if beside other settings an ordered knob's is a threshold";
+        }
+        if deep.settings > 1 && !unordered.is_empty()
+            || !ordered.is_empty() && self.stated.fails.terms.len() > 1
+        {
             text += &format!(
                 ", if it names one knob, or two with at most {} combinations of values, or more with at most {}",
                 wide.combinations.max(deep.combinations),

@@ -11,7 +11,7 @@ use crate::explain::run::Outcome;
 use crate::words::{counted, printable};
 
 /// The most names or run numbers in one list.
-const LISTED: usize = 12;
+pub(super) const LISTED: usize = 12;
 
 /// A formula of more causes is only listed under its symptoms, if it has several.
 const IN_ONE_LINE: usize = 4;
@@ -48,6 +48,9 @@ impl Report {
     fn write_culprits(&self, to: &mut impl Write, reproduce: Lines) -> fmt::Result {
         let fix = self.fixes.iter().find(|fix| fix.failing == 0 && fix.confirmed_by.is_some());
         let fix = fix.filter(|_| !self.culprits.is_empty());
+        if !self.effects.is_empty() {
+            return Ok(());
+        }
         for (i, culprit) in self.culprits.iter().enumerate() {
             let only = self.culprits.len() == 1;
             let number = if only { String::new() } else { format!(" {}", i + 1) };
@@ -84,6 +87,13 @@ impl Report {
             .collect_vec();
         let others = causes.iter().filter(|c| !groups.iter().any(|(_, own)| own.contains(c)));
         groups.push((None, others.collect()));
+        // One set of a count's knobs stands for them all.
+        if let Some(count) = &self.threshold {
+            let first = causes.iter().find(|cause| cause.conditions.len() == count.at_least);
+            let shown =
+                |cause: &&Cause| cause.conditions.len() != count.at_least || Some(*cause) == first;
+            groups.iter_mut().for_each(|(_, own)| own.retain(shown));
+        }
         for (text, own) in groups.into_iter().filter(|(_, own)| !own.is_empty()) {
             let place = |cause: &Cause| causes.iter().position(|c| c == cause).unwrap_or(0);
             let evidence = |cause: &Cause| &self.evidence[place(cause)];
@@ -104,7 +114,10 @@ impl Report {
             }
         }
         let led = |fix: &&Fix| {
-            !self.culprits.is_empty() && fix.failing == 0 && fix.confirmed_by.is_some()
+            !self.culprits.is_empty()
+                && self.effects.is_empty()
+                && fix.failing == 0
+                && fix.confirmed_by.is_some()
         };
         for fix in self.fixes.iter().filter(|fix| !led(fix)) {
             match self.fixes.len() {
@@ -161,14 +174,26 @@ impl Report {
         } else {
             String::new()
         };
+        let [worse, better] =
+            if self.gap.is_some() { ["worse", "not"] } else { ["failed", "passed"] };
         let runs = format!(
-            "{} ({} failed, {} passed{skipped})",
+            "{} ({} {worse}, {} {better}{skipped})",
             counted(self.runs, "run"),
             self.failed,
             self.passed
         );
         let formula = &self.fails_when;
+        for effect in &self.effects {
+            writeln!(to, "Effect: {} {}", effect.when, effect.size())?;
+        }
+        if let Some(gap) = &self.gap {
+            writeln!(to, "From the passing end to the failing one: {}\n", gap.size())?;
+        }
+        if let Some(count) = self.threshold.as_ref().filter(|_| formula.causes.is_empty()) {
+            writeln!(to, "Fails when: {count}\n")?;
+        }
         match self.status {
+            Status::Explained if formula.causes.is_empty() => writeln!(to, "Explained in {runs}.")?,
             Status::Isolated => writeln!(to, "Isolated in {runs}.")?,
             Status::Explained if self.symptoms.len() > 1 && formula.causes.len() > IN_ONE_LINE => {
                 writeln!(to, "Fails in {} ways.\n\nExplained in {runs}.", self.symptoms.len())?
@@ -233,7 +258,12 @@ impl fmt::Display for Report {
 
 impl fmt::Display for Fix {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let changes = self.changes.conditions.iter().map(change).format(", ");
+        let changes = self.changes.conditions.iter().map(change);
+        let changes = if changes.len() > 3 * LISTED {
+            format!("{} changes: {}", changes.len(), list(changes))
+        } else {
+            changes.format(", ").to_string()
+        };
         match self.confirmed_by {
             Some(run) => write!(f, "{changes} (passed in run {run})"),
             None => write!(f, "{changes} (not run)"),

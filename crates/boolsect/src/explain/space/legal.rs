@@ -12,14 +12,16 @@ use super::names::Space;
 use super::propagate::{Clauses, Partial};
 use super::region::Region;
 use crate::explain::error::{Error, MAX_VALUES};
-use crate::explain::options::{Options, Until};
+use crate::explain::options::Options;
 use crate::logic::{Assignment, Dnf, Lit, Term};
 use crate::{Cancel, Random};
 
 /// The configurations of `space` that a search with these options may run.
 pub fn legal(space: Space, options: &Options, cancel: &Cancel) -> Result<Arc<Domain>, Error> {
-    let mut unordered = space.choices().iter().filter(|(_, vars)| !space.is_ordered(vars.start));
-    if let Some((choice, _)) = unordered.find(|(_, vars)| vars.len() > MAX_VALUES) {
+    let isolating = options.only_isolates();
+    let mut listed =
+        space.choices().iter().filter(|(_, vars)| !(isolating && space.is_ordered(vars.start)));
+    if let Some((choice, _)) = listed.find(|(_, vars)| vars.len() > MAX_VALUES) {
         return Err(Error::ValueCount(choice.name.clone()));
     }
     let whole = Arc::new(restricted(space, &[], cancel)?);
@@ -44,7 +46,7 @@ pub fn legal(space: Space, options: &Options, cancel: &Cancel) -> Result<Arc<Dom
     fixed.extend(backbone(anywhere, &whole)?);
     let space = Arc::into_inner(whole).expect("its one region is gone").space;
     let mut domain = restricted(space, &fixed, cancel)?;
-    if options.until == Until::Formula {
+    if !isolating {
         domain.thresholds = domain.choices().into_iter().flat_map(Knob::thresholds).collect();
     }
     Ok(Arc::new(domain))

@@ -89,7 +89,8 @@ impl Space {
 
     /// Allows only the configurations in which the expression `rule` holds.
     pub fn require(&mut self, rule: &str) -> Result<(), Error> {
-        let expr = Expr::parse(rule, |name| self.var(name));
+        let among = |var| self.is_ordered(var).then(|| self.knob(var).vars());
+        let expr = Expr::parse_ordered(rule, &mut |name| self.var(name), &among);
         self.rules.require(&expr.map_err(|cause| Error::Rule { rule: rule.to_owned(), cause })?);
         Ok(())
     }

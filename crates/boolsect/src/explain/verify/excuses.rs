@@ -79,7 +79,7 @@ impl Excuses {
             let rows = facts.table.select(&facts.untestable.or(&facts.pending), core.lits());
             let made = facts.among(&rows);
             let tries = self.backgrounds.iter().zip(tries).filter(|(b, _)| none_tells || tells(b));
-            // Two backgrounds will do, unless the check is one of a cause that was found.
+            // Two backgrounds will do, unless the settings are out of reach only beside a found cause.
             let of_a_cause = zone.is_some_and(|place| place > 0);
             for (background, x) in tries.take(if of_a_cause { 4 } else { 2 }) {
                 // Any run will do that is as near to the background, and has no other excuse.

@@ -55,7 +55,16 @@ pub fn extremes(hypothesis: &Hypothesis, plan: &Plan, facts: &Facts) -> Vec<Assi
         plan.pool.iter().filter(|_| few_knobs && plan.deeper).map(|&var| Lit::new(var, true));
     let bare = causes.iter().cloned().chain(less_one).chain(nothing).chain(lone.map(Term::from));
     let undone = hypothesis.near(&facts.domain.extreme(true), &Term::default(), facts);
-    undone.into_iter().chain(bare.filter_map(|must| hypothesis.bare(&must, facts))).collect()
+    // With versions, everything oldest and everything newest are what people run.
+    let (domain, rng) = (facts.domain, &mut facts.rng());
+    let ordered = domain.choices().iter().any(|knob| domain.space.is_ordered(knob.vars().start));
+    let ends = [false, true].into_iter().filter(|_| ordered).map(|on| domain.extreme(on));
+    let ends = ends.filter_map(|x| Region::anywhere(domain).nearest(&x, &Term::default(), rng));
+    undone
+        .into_iter()
+        .chain(ends)
+        .chain(bare.filter_map(|must| hypothesis.bare(&must, facts)))
+        .collect()
 }
 
 /// The runs still needed for each of `configurations` to have ended as predicted `least` times,
@@ -106,7 +115,9 @@ pub fn witnesses(cause: &Term, hypothesis: &Hypothesis, facts: &Facts) -> Vec<Po
     let needed = rate.tries(facts.options.tolerance() / (odds * innocents));
     let settings = knobs.iter().map(|knob| table.select(&passes, knob.drop_from(cause).lits()));
     let weak = settings.filter(|rows| rows.count() < needed);
-    let weak = weak.chain(Some(failures).filter(|rows| rows.count() < FAILURES_A_CAUSE));
+    let many = facts.options.deepen && !facts.flaky && hypothesis.fails.terms.len() > MANY_CAUSES;
+    let failures_needed = if many { FAILURES_A_CAUSE / 2 } else { FAILURES_A_CAUSE };
+    let weak = weak.chain(Some(failures).filter(|rows| rows.count() < failures_needed));
     let tried = facts.tried();
     let least_run = |rows: Mask| rows.rows().min_by_key(|&row| facts.count(row, &tried));
     let rows = weak.filter_map(least_run);

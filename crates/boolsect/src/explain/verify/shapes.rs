@@ -8,6 +8,7 @@
 use indexmap::IndexSet;
 use itertools::Itertools;
 use rand::seq::{IndexedRandom, SliceRandom};
+use rustc_hash::FxHashSet;
 
 use super::hypothesis::Hypothesis;
 use crate::Random;
@@ -68,6 +69,11 @@ pub struct Plan {
     /// Whether causes of one more setting are looked for too: surely in the pool, and mostly elsewhere.
     pub deeper: bool,
     pub few_knobs: bool,
+    /// Whether there are so many causes among many knobs that each one's checks are cut down.
+    pub many_causes: bool,
+    /// The values of ordered knobs at which they end, or a term of the hypothesis does. Any error made
+    /// of thresholds holds at some of these, so only they are combined with other settings.
+    corners: FxHashSet<Var>,
     /// The knobs whose settings are listed as cubes, and the others.
     pub own: Vec<Knob>,
     pub pool: Vec<Var>,
@@ -95,10 +101,19 @@ impl Plan {
         let knobs = domain.free.ones().map(|var| domain.space.knob(var)).dedup();
         let few_knobs = knobs.take(FEW_KNOBS + 1).count() <= FEW_KNOBS;
         let spare = options.deepen && few_knobs && domain.knobs(fails.vars()).len() == 1;
-        let cures =
-            if *fails == Dnf::constant(true) { further } else { 2 + steady * usize::from(spare) };
         let choices = domain.choices();
-        let values = choices.iter().map(|&knob| domain.settings(knob).len()).max().unwrap_or(0);
+        let (ordered, unordered): (Vec<_>, Vec<_>) =
+            choices.iter().copied().partition(|knob| domain.space.is_ordered(knob.vars().start));
+        let values = unordered.iter().map(|&knob| domain.settings(knob).len()).max().unwrap_or(0);
+        let all_lone = fails.terms.iter().all(|cause| cause.width() == 1);
+        let many_causes = options.deepen
+            && fails.terms.len() > MANY_CAUSES
+            && (!few_knobs || facts.symptoms.groups(facts).len() > MANY_CAUSES);
+        let cures = match () {
+            _ if *fails == Dnf::constant(true) => further,
+            _ if many_causes => 1,
+            _ => 2 + steady * usize::from(spare),
+        };
 
         let ruled_pool = domain.ruled.len() > FEW_RULED;
         let ruled = domain.ruled.iter().copied().filter(|_| !ruled_pool);
@@ -114,11 +129,20 @@ impl Plan {
                 Reach::of(depth),
                 Reach { settings: depth.min(2), combinations: CAUSE_PAIRS.max(2 * values) },
             ],
-            exceptions: [Reach::of(cures), Reach { settings: 2, combinations: EXCEPTION_PAIRS }],
-            deeper: options.deepen && fails.terms.len() > 1 && depth < DEEPEST && !facts.flaky,
+            exceptions: [
+                Reach::of(cures),
+                Reach { settings: cures.min(2), combinations: EXCEPTION_PAIRS },
+            ],
+            deeper: options.deepen
+                && fails.terms.len() > 1
+                && depth < DEEPEST
+                && !facts.flaky
+                && !(many_causes && all_lone),
             pool: domain.free.ones().filter(in_pool).collect(),
             own,
             few_knobs,
+            many_causes,
+            corners: ordered.iter().flat_map(|&knob| corners(knob, hypothesis, facts)).collect(),
             ruled_pool,
             zones: [vec![]].into_iter().chain((0..fails.terms.len()).map(|i| vec![i])).collect(),
             shapes: Vec::new(),
@@ -162,6 +186,22 @@ impl Plan {
     }
 }
 
+fn corners(knob: Knob, hypothesis: &Hypothesis, facts: &Facts) -> Vec<Var> {
+    let values = facts.domain.settings(knob);
+    let terms = hypothesis.fails.terms.iter().chain(&hypothesis.untestable.terms);
+    let allowed = terms.map(|term| knob.allowed_by(term).collect_vec()).collect_vec();
+    let parted =
+        |[a, b]: &[Lit; 2]| allowed.iter().any(|some| some.contains(a) != some.contains(b));
+    let ends = values.first().into_iter().chain(values.last());
+    values
+        .array_windows()
+        .filter(|pair| parted(pair))
+        .flatten()
+        .chain(ends)
+        .map(|lit| lit.var())
+        .collect()
+}
+
 struct Lister<'a> {
     plan: &'a mut Plan,
     facts: &'a Facts<'a>,
@@ -174,9 +214,16 @@ impl Lister<'_> {
         if self.plan.ruled_pool { Need::All } else { Need::Share }
     }
 
+    /// Those settings of `knob` that `base` allows, and that are combined with others.
+    fn combined(&self, knob: Knob, base: &Term) -> Vec<Lit> {
+        let ordered = self.facts.domain.space.is_ordered(knob.vars().start);
+        let legal = knob.allowed_by(base).filter(|lit| self.facts.domain.free.get(lit.var()));
+        legal.filter(|lit| !ordered || self.plan.corners.contains(&lit.var())).collect()
+    }
+
     /// Each combination of settings of `knobs` that `base` allows, unless there are too many.
     fn cells(&mut self, zone: usize, base: &Term, knobs: &[Knob], most: usize) {
-        let settings = knobs.iter().map(|knob| knob.allowed_by(base).collect_vec()).collect_vec();
+        let settings = knobs.iter().map(|&knob| self.combined(knob, base)).collect_vec();
         if settings.iter().map(|settings| settings.len() as f64).product::<f64>() <= most as f64 {
             let cubes = settings.into_iter().multi_cartesian_product().filter_map(Term::new);
             cubes.for_each(|cube| self.extend(zone, &cube, Reach::of(0), Need::Share));
@@ -188,9 +235,12 @@ impl Lister<'_> {
         let (one_more, need) = (Reach { settings: 1, combinations: 6 }, self.each());
         for knob in self.facts.domain.knobs_of(cause) {
             let allowed = knob.allowed_by(cause).collect_vec();
-            let spared = knob.settings().filter(|setting| !allowed.contains(setting)).collect_vec();
+            let mut spared = self.combined(knob, &Term::default());
+            spared.retain(|setting| !allowed.contains(setting));
             // A few values left out of a cause may owe that to one run each, and to another knob.
-            let reach = if spared.len() <= FEW_VALUES { one_more } else { Reach::of(0) };
+            let ordered = self.facts.domain.space.is_ordered(knob.vars().start);
+            let reach =
+                if spared.len() <= FEW_VALUES && !ordered { one_more } else { Reach::of(0) };
             let rest = knob.drop_from(cause);
             spared
                 .iter()
@@ -244,7 +294,8 @@ impl Lister<'_> {
         let mut cubes = sets.filter_map(with_cube).unique_by(|set| set.1.clone()).collect_vec();
         cubes.shuffle(&mut self.rng);
         cubes.sort_by_key(|set| set.0);
-        let most = |widest| if widest == 1 { MOST_LONE_SETS } else { MOST_SETS };
+        let most =
+            |widest| if widest == 1 && !self.plan.many_causes { MOST_LONE_SETS } else { MOST_SETS };
         let affordable = (0..cubes.len()).take_while(|&i| i < most(cubes[i].0.0)).count();
         self.plan.sampled_sets = affordable < cubes.len();
         for (_, cube) in cubes.into_iter().take(affordable) {
@@ -260,7 +311,12 @@ impl Lister<'_> {
     fn extend(&mut self, zone: usize, base: &Term, reach: Reach, need: Need) {
         let legal = |lit: &Lit| self.facts.domain.free.get(lit.var());
         let own = self.plan.own.iter().take(if reach.settings > 0 { usize::MAX } else { 0 });
-        let own = own.map(|knob| knob.allowed_by(base).filter(legal).collect_vec());
+        let own = own.map(|&knob| match reach.combinations {
+            usize::MAX if zone == PASSING || !self.plan.many_causes => {
+                knob.allowed_by(base).filter(legal).collect_vec()
+            }
+            _ => self.combined(knob, base),
+        });
         let own = own.filter(|settings| settings.len() > 1).collect_vec();
         for count in 0..=reach.settings.min(own.len()) {
             let sampled = count_terms(own.len(), count) > MOST_CUBES as f64;
