@@ -57,8 +57,14 @@ impl Session {
     /// The job that runs the configuration `x` with `command`.
     pub(crate) fn job(&self, command: &BlackBox, x: &Assignment) -> Job {
         match &self.staged {
-            Some(Staged { origin, stage, rechecking, .. }) if !matches!(stage.layout, Layout::List(_)) => {
-                command.job_in(self.space(), x, (&stage.layout, rechecking.as_ref().unwrap_or(&origin.workspaces)))
+            Some(Staged { origin, stage, rechecking, .. })
+                if !matches!(stage.layout, Layout::List(_)) =>
+            {
+                command.job_in(
+                    self.space(),
+                    x,
+                    (&stage.layout, rechecking.as_ref().unwrap_or(&origin.workspaces)),
+                )
             }
             _ => {
                 let (space, x) = self.view(x);

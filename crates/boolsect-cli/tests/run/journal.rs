@@ -84,7 +84,7 @@ fn a_torn_last_line_is_dropped_and_a_damaged_one_is_named() {
     }
     project.write(JOURNAL, whole.replacen(r#"{"start""#, "{?", 1));
     project.run("resume").assert_refused("journal.jsonl: line 3: this line is damaged");
-    project.write(JOURNAL, whole.replacen(r#"journal":1"#, r#"journal":99"#, 1));
+    project.write(JOURNAL, whole.replacen(r#"journal":2"#, r#"journal":99"#, 1));
     project.run("resume").assert_refused("needs a newer boolsect");
 }
 

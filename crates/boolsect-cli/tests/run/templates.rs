@@ -72,7 +72,7 @@ fn variables_that_are_off_are_not_inherited() {
 #[test]
 fn a_long_line_to_paste_becomes_a_script() {
     let project = Project::new(MASKED);
-    let ran = project.search(&format!("--off 'no-{}-{{}}'", "x".repeat(100)));
+    let ran = project.search(&format!("--off 'no-{}-{{}}'", "x".repeat(600)));
     assert_eq!(ran.formula(), masked());
     let line = &ran.json()["reproduce"][0];
     assert!(line.as_str().unwrap().starts_with("sh .boolsect/1/runs/"));

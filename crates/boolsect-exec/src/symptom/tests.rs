@@ -21,7 +21,7 @@ const OUTPUTS: [(&str, &str); 16] = printed! {
     "javac": "error: cannot find symbol variable total",
     "ld": "undefined reference to `f'",
     "node": "TypeError: Cannot read properties of undefined (reading 'price')",
-    "node-test": "sums: Expected values to be strictly equal:",
+    "node-test": "adds: Expected values to be strictly equal:",
     "panic": "index out of bounds: the len is 1 but the index is 5",
     "pytest": "test_total: assert 4 == 3",
     "pytest-short": "t_a.py::test_total: assert 4 == 3",

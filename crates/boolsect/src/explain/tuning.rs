@@ -83,7 +83,7 @@ pub const MOST_SKIPS: usize = 16;
 
 // Counts.
 
-/// A count is suspected once a culprit has so many changes, or so many runs are sorted by their size.
+/// A count is suspected once a culprit has so many changes (twice as many under noise), or so many runs are sorted by their size.
 pub const COUNT_CHANGES: usize = 3;
 pub const COUNT_RUNS: usize = 12;
 /// A count with up to so many sets of knobs is left to the formula, whose checks claim more.

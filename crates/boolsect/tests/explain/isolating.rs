@@ -114,7 +114,7 @@ fn a_choice_and_a_switch_that_goes_off_are_changes_like_any_other() {
     let options = Options { failing, passing, ..until(Until::Fix) };
     assert_eq!(
         culprits(&searched(space, options, |_, x| Some(x.get(4) && !x.get(1)))),
-        ["!b & o=2"]
+        ["o=2 & !b"]
     );
 }
 

@@ -67,8 +67,8 @@ fn effects_that_add_up_and_those_that_need_two_knobs_are_found_with_their_sizes(
 
 #[test]
 fn drift_is_not_taken_for_an_effect() {
-    let (right, ..) = score(&[(&[23], 1.5)], [0.03, 0.005], &Options::default());
-    assert!(right >= 38);
+    let (right, missed, _) = score(&[(&[23], 1.5)], [0.03, 0.005], &Options::default());
+    assert!(right >= 38 && missed <= 6);
 }
 
 #[test]

@@ -68,5 +68,5 @@ fn constraints_compare_values() {
         Some(v[0] >= 4)
     };
     let culprit = search(2, 8, Until::Cause, "a < 6 & (a >= 3 -> b > 3)", fails).culprits.remove(0);
-    assert_eq!([culprit.when, culprit.needs].map(|c| c.to_string()), ["a >= 4 & a < 6", "b >= 4"]);
+    assert_eq!([culprit.when, culprit.needs].map(|c| c.to_string()), ["a >= 4", "b >= 4"]);
 }

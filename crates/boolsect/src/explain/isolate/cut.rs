@@ -25,7 +25,12 @@ pub fn reduce(side: &Side, set: &Assignment, suspects: &mut usize) -> Result<(),
             side.steps_within(last, set).into_iter().for_each(|step| chain.blamed.set(step, true));
             // Beside a few changes that are each to blame, any others might do as well.
             let knobs = side.last_steps(&chain.blamed).len();
-            if knobs == COUNT_CHANGES && side.may_count() && count(side)?.is_some() {
+            let usual = if side.mixtures.noise.is_steady() { 1 } else { 2 } * COUNT_CHANGES;
+            if knobs == usual
+                && side.may_count()
+                && side.outcome(&minus(&side.all(), &set_of(set, &[last])))? == side.goal
+                && count(side)?.is_some()
+            {
                 return Err(Need::Counted);
             }
             // What was kept before it may have been needed only by changes that are now gone.

@@ -33,6 +33,8 @@ pub struct Scale<'a> {
     /// For each mixture, its rows with their values, and how many of its runs are pending or gave none.
     mixtures: FxHashMap<&'a Assignment, Measured>,
     baseline: Vec<(usize, f64)>,
+    /// How much the baseline grows with each run.
+    drift: f64,
     /// The standard deviation of one run.
     pub noise: f64,
 }
@@ -71,7 +73,13 @@ impl<'a> Scale<'a> {
         let noise = mean(&usual.map(|step| step * step / 2.0).collect_vec()).sqrt();
         let baseline = mixtures.get(&Assignment::constant(changes.count(), false));
         let baseline = baseline.map(|own| own.values.clone()).unwrap_or_default();
-        Scale { changes, facts, mixtures, baseline, noise }
+        // Theil and Sen's slope, if over all the runs it comes to more than their noise.
+        let pairs =
+            baseline.iter().array_combinations().filter(|[a, b]| b.0 - a.0 > BASELINE_EVERY);
+        let slope = median(&pairs.map(|[a, b]| (b.1 - a.1) / (b.0 - a.0) as f64).collect_vec());
+        let span = baseline.last().map_or(0.0, |&(row, _)| row as f64);
+        let drift = if slope.abs() * span > 2.0 * noise { slope } else { 0.0 };
+        Scale { changes, facts, mixtures, baseline, drift, noise }
     }
 
     /// How much worse than the baseline the run in this row was, if it gave a number.
@@ -80,7 +88,16 @@ impl<'a> Scale<'a> {
         let &(_, value) = own.values.iter().find(|&&(other, _)| other == row)?;
         let near =
             self.baseline.iter().k_smallest_by_key(BASELINE_RUNS, |(at, _)| at.abs_diff(row));
-        Some(value - self.trimmed(&near.map(|&(_, value)| value).collect_vec()).size)
+        Some(
+            value
+                - self
+                    .trimmed(
+                        &near
+                            .map(|&(at, value)| value + self.drift * (row as f64 - at as f64))
+                            .collect_vec(),
+                    )
+                    .size,
+        )
     }
 
     /// The mean of those values that are no outliers.

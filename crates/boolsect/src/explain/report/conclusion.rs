@@ -17,7 +17,7 @@ use crate::fit::Mask;
 use crate::logic::{Assignment, Dnf, Term};
 
 pub fn conclude(hypothesis: Hypothesis, culprits: Vec<Culprit>, facts: &Facts) -> Report {
-    let (log, space) = (facts.log, &facts.domain.space);
+    let Facts { log, domain, .. } = facts;
     let mut verifier = Verifier::new(hypothesis.clone(), facts);
     let owed = verifier.owed(facts);
     let checked = hypothesis.fits(facts)
@@ -39,7 +39,7 @@ pub fn conclude(hypothesis: Hypothesis, culprits: Vec<Culprit>, facts: &Facts) -
 
     let complete = status != Status::Incomplete;
     let causes = if complete { hypothesis.fails.clone() } else { hypothesis.shown(facts) };
-    let fails_when = Formula::new(space, &causes);
+    let fails_when = Formula::new(domain, &causes);
     let stated = Hypothesis { fails: causes, untestable: hypothesis.checked_guess(facts) };
     let unexplained = match (facts.flaky, complete) {
         (true, true) => facts.table.none(),
@@ -62,7 +62,7 @@ pub fn conclude(hypothesis: Hypothesis, culprits: Vec<Culprit>, facts: &Facts) -
         effects: Vec::new(),
         gap: None,
         symptoms: by_symptom(&stated, facts),
-        untestable_when: Formula::new(space, &stated.untestable),
+        untestable_when: Formula::new(domain, &stated.untestable),
         stopped: scope.stopped(),
         proved: complete && owed.basis != Basis::Coverage && !facts.flaky,
         assumes: assumes
@@ -127,7 +127,7 @@ fn fix(failing: usize, fixed: &Assignment, complete: bool, facts: &Facts) -> Opt
     let believed = complete || confirmed_by.is_some() && !facts.flaky;
     (needed && believed).then(|| Fix {
         failing,
-        changes: Cause::new(&domain.space, &changes),
+        changes: Cause::new(domain, &changes),
         confirmed_by,
     })
 }

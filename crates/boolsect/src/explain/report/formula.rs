@@ -7,7 +7,7 @@ use itertools::Itertools;
 use serde::{Serialize, Serializer};
 
 use super::wording::{LISTED, list};
-use crate::explain::space::Space;
+use crate::explain::space::Domain;
 use crate::logic::{Dnf, Lit, Term, Var, quoted};
 use crate::words::printable;
 
@@ -65,7 +65,7 @@ fn range_only<S: Serializer>(
 pub struct Cause {
     /// One condition for each knob that matters, in the order of the knobs.
     pub conditions: Vec<Condition>,
-    /// The same over the variables of the [`Space`].
+    /// The same over the variables of the [`Space`](crate::explain::Space).
     pub term: Term,
 }
 
@@ -112,32 +112,37 @@ impl fmt::Display for Threshold {
 }
 
 impl Cause {
-    pub(super) fn new(space: &Space, term: &Term) -> Cause {
-        let knobs = term.lits().iter().map(|lit| space.knob(lit.var())).dedup();
-        let conditions = knobs.map(|knob| Condition::new(space, term, knob.vars().start)).collect();
+    pub(super) fn new(domain: &Domain, term: &Term) -> Cause {
+        let knobs = term.lits().iter().map(|lit| domain.space.knob(lit.var())).dedup();
+        let conditions =
+            knobs.map(|knob| Condition::new(domain, term, knob.vars().start)).collect();
         Cause { conditions, term: term.clone() }
     }
 }
 
 impl Condition {
     /// What `term` asks of the knob to which `var` belongs.
-    pub(super) fn new(space: &Space, term: &Term, var: Var) -> Condition {
+    pub(super) fn new(domain: &Domain, term: &Term, var: Var) -> Condition {
+        let space = &domain.space;
         let Some((choice, vars)) = space.choice_of(var) else {
             let setting = Setting::Switch(term.value(var) == Some(true));
             return Condition { knob: space.name(var).to_owned(), setting };
         };
         let allowed = space.knob(var).allowed_by(term).map(Lit::var).collect_vec();
-        if let [first, .., last] | [first @ last] = allowed[..]
+        let allowed = |var| allowed.binary_search(&var).is_ok();
+        // Values that the constraints forbid are on neither side of a threshold.
+        let legal = vars.clone().zip(&choice.values).filter(|&(var, _)| domain.free.get(var));
+        let legal = legal.collect_vec();
+        let places = legal.iter().positions(|&(var, _)| allowed(var)).collect_vec();
+        if let [first, .., last] | [first @ last] = places[..]
             && space.is_ordered(var)
-            && last - first + 1 == allowed.len()
+            && last - first + 1 == places.len()
         {
-            let (from, to) = (first - vars.start, last + 1 - vars.start);
-            let (values, before) =
-                (choice.values[from..to].to_vec(), choice.values.get(to).cloned());
-            let setting = Setting::Range { values, from_first: from == 0, before };
+            let values = legal[first..=last].iter().map(|&(_, value)| value.clone()).collect();
+            let before = legal.get(last + 1).map(|&(_, value)| value.clone());
+            let setting = Setting::Range { values, from_first: first == 0, before };
             return Condition { knob: choice.name.clone(), setting };
         }
-        let allowed = |var| allowed.binary_search(&var).is_ok();
         let values = |wanted: bool| {
             let named = vars.clone().zip(&choice.values);
             named.filter(|&(var, _)| allowed(var) == wanted).map(|(_, v)| v.clone()).collect()
@@ -148,8 +153,8 @@ impl Condition {
 }
 
 impl Formula {
-    pub(super) fn new(space: &Space, dnf: &Dnf) -> Formula {
-        let causes = dnf.terms.iter().map(|term| Cause::new(space, term));
+    pub(super) fn new(domain: &Domain, dnf: &Dnf) -> Formula {
+        let causes = dnf.terms.iter().map(|term| Cause::new(domain, term));
         Formula { causes: causes.sorted_by_key(|cause| cause.conditions.len()).collect() }
     }
 
@@ -166,7 +171,7 @@ impl Formula {
         })
     }
 
-    /// The formula over the variables of the [`Space`].
+    /// The formula over the variables of the [`Space`](crate::explain::Space).
     pub fn dnf(&self) -> Dnf {
         self.causes.iter().map(|cause| cause.term.clone()).collect()
     }

@@ -41,9 +41,10 @@ pub fn isolated(changes: &Changes, found: &Findings, facts: &Facts) -> Report {
             )
         }),
         effects: scope.effects(),
-        gap: found.measures.as_ref().map(|measures| {
-            scope.effect(Cause::new(&facts.domain.space, &Term::default()), measures.gap)
-        }),
+        gap: found
+            .measures
+            .as_ref()
+            .map(|measures| scope.effect(Cause::new(facts.domain, &Term::default()), measures.gap)),
         culprits: culprits(changes, found, facts),
         stopped: outage(facts).or_else(|| found.obstacle.map(|obstacle| scope.stopped(obstacle))),
         runs: outcomes.len(),
@@ -104,7 +105,7 @@ impl Scope<'_> {
 
     /// The settings that `set` gives these knobs. An ordered one has those from there to the failing value.
     fn cause(&self, knobs: &[Knob], set: &Assignment) -> Cause {
-        let (x, space) = (self.changes.configuration(set), &self.facts.domain.space);
+        let (x, domain) = (self.changes.configuration(set), self.facts.domain);
         let lits = |&knob: &Knob| {
             let ends = [&x, &self.changes.failing].map(|x| knob.setting(x).var());
             let outside =
@@ -114,7 +115,7 @@ impl Scope<'_> {
                 false => knob.vars().filter(outside).map(|var| Lit::new(var, false)).collect(),
             }
         };
-        Cause::new(space, &Term::new(knobs.iter().flat_map(lits)).unwrap_or_default())
+        Cause::new(domain, &Term::new(knobs.iter().flat_map(lits)).unwrap_or_default())
     }
 
     fn knobs(&self, set: &Assignment) -> Vec<Knob> {
@@ -210,7 +211,7 @@ impl Scope<'_> {
         let settings = Term::new(self.knobs(undone).into_iter().map(|knob| knob.setting(&x)));
         Fix {
             failing: 0,
-            changes: Cause::new(&self.facts.domain.space, &settings.unwrap_or_default()),
+            changes: Cause::new(self.facts.domain, &settings.unwrap_or_default()),
             confirmed_by: passes.first().map(|&row| self.facts.log[row].number),
         }
     }
@@ -343,7 +344,7 @@ impl Scope<'_> {
                 Some("Other causes and exceptions, beyond those runs.".into())
             }
             _ if rest.is_some() => rest.filter(|rest| rest.size != 0.0).map(|rest| {
-                let rest = self.effect(Cause::new(&facts.domain.space, &Term::default()), rest);
+                let rest = self.effect(Cause::new(facts.domain, &Term::default()), rest);
                 format!("Smaller effects, which together come to {}.", rest.size())
             }),
             _ if culprits.is_empty() => None,

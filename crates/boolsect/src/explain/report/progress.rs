@@ -59,7 +59,7 @@ fn explaining(strategy: &Strategy, isolating: Progress, facts: &Facts) -> Progre
         runs_left,
         estimated: left.is_some() && facts.untestable.is_empty() && !facts.flaky,
         checking: checked.is_some() && !causes.terms.is_empty(),
-        causes: Formula::new(&domain.space, &causes).causes,
+        causes: Formula::new(domain, &causes).causes,
         suspects,
         ..isolating
     }

@@ -170,7 +170,7 @@ impl Scope<'_> {
             (1..=3).contains(&guess.terms.len()) && guess.lits().next().is_some(),
             format!(
                 "A guess at the failures that are not explained, one of several that fit: {}",
-                Formula::new(&facts.domain.space, &guess)
+                Formula::new(facts.domain, &guess)
             ),
         );
         note(

@@ -10,7 +10,7 @@ use crate::logic::{Dnf, Term};
 /// A cause goes to each symptom that it has shown alone, as beside another it may be hidden. One
 /// that never holds alone goes to each that it has shown at all.
 pub fn by_symptom(stated: &Hypothesis, facts: &Facts) -> Vec<SymptomFormula> {
-    let (log, space) = (facts.log, &facts.domain.space);
+    let Facts { log, domain, .. } = facts;
     let shown_by = |cause: &Term| {
         let alone = Some(stated.alone(cause, facts).and(&facts.failed)).filter(|r| !r.is_empty());
         alone.unwrap_or_else(|| facts.table.cover(cause))
@@ -20,7 +20,7 @@ pub fn by_symptom(stated: &Hypothesis, facts: &Facts) -> Vec<SymptomFormula> {
         let causes = stated.fails.terms.iter().filter(|c| !shown_by(c).and(rows).is_empty());
         Some(SymptomFormula {
             text: log[first].symptom.as_ref()?.text.clone(),
-            fails_when: Formula::new(space, &causes.cloned().collect::<Dnf>()),
+            fails_when: Formula::new(domain, &causes.cloned().collect::<Dnf>()),
             runs: rows.rows().map(|row| log[row].number).collect(),
         })
     };
