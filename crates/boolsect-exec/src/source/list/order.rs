@@ -103,6 +103,7 @@ fn moving(
         passing: list.given.passing[0].iter().filter(stays).cloned().collect(),
         until,
         hints: Vec::new(),
+        draft: false,
         known: before.iter().flat_map(|before| super::thresholds::runs_of(before)).collect(),
         layout: Layout::List(Meaning::Order(Arrangement::Moved {
             failing: failing.clone(),
@@ -133,6 +134,7 @@ fn sliding(moves: &Searched, culprit: &Culprit, knob: &str) -> Option<Stage> {
         passing,
         until: Until::Cause,
         hints: Vec::new(),
+        draft: false,
         layout: Layout::List(Meaning::Order(Arrangement::Slid { knob, others, off, chosen })),
     })
 }

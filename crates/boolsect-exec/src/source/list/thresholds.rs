@@ -59,6 +59,7 @@ fn stage(
         passing: firsts,
         until,
         hints: Vec::new(),
+        draft: false,
         // Those with a value that this stage lacks are left out later.
         known: over.iter().flat_map(runs_of).unique_by(|&(number, _)| number).collect(),
         layout: Layout::List(Meaning::Same(given)),
