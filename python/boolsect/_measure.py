@@ -16,6 +16,8 @@ GIB = 1 << 30
 LONGEST_PICTURED = 5000
 
 Rows = Iterable[Iterable[object]] | Mapping[Any, Mapping[Any, object]]
+Column = str | int
+"""A column's title, or its number from 1."""
 Concepts = str | os.PathLike[str] | Iterable[str] | Iterable[Iterable[int]]
 Value = int | dict[str, int | None] | None
 """A count, `None` for infinity, or the `lower` and `upper` bounds proved within the limits."""
@@ -40,12 +42,19 @@ class Plan(Result):
     """A strategy that identifies any candidate. Its attributes are the keys of `plan --json`."""
 
     depth: int
+    cost: float
+    """The most that it ever costs."""
+    expected_cost: float | None
+    """What it costs on average, if that is what was minimised."""
     optimal: bool
-    lower_bound: int
+    lower_bound: float
     stopped: str | None
     indistinguishable: list[list[str]]
     tree: dict[str, Any]
-    """Either a `test` and a subtree for each of its `outcomes`, or the `candidates` found."""
+    """Either a `test` and a subtree for each of its `outcomes`, or the `candidates` found.
+
+    A test with a threshold has that as `at_most`, and the outcomes `yes` and `no`.
+    """
     notes: list[str]
     """How the table was read."""
 
@@ -111,24 +120,49 @@ class Closedness(Result):
 def plan(
     table: StrPath | Rows,
     *,
+    identify: Column | None = None,
+    costs: Mapping[Any, float] | None = None,
+    weights: Column | None = None,
+    average: bool = False,
+    thresholds: Column | Iterable[Column] | None = None,
+    exact: Column | Iterable[Column] | None = None,
     time_limit: float = 10,
     memory_limit: int = GIB,
     **options: Unpack[TableOptions],
 ) -> Plan:
     """Finds the fewest tests that identify any candidate of a table.
 
-    `table` is the path of a CSV file, its rows, or `{candidate: {test: result}}`, as from a data
-    frame's `to_dict("index")`. After `time_limit` seconds, the best strategy so far is returned.
+    Args:
+        table: The path of a CSV file, its rows, or `{row: {test: result}}`, as from a data frame's
+            `to_dict("index")`. Where a result is `"?"` or NaN, the row goes down each branch.
+        identify: Stop as soon as this column's value is known.
+        costs: What each test costs, if not 1.
+        weights: Minimise the expected cost, where this column says how often each row comes up.
+        average: Minimise the expected cost, where each row comes up equally often.
+        thresholds: Columns whose numbers are compared with thresholds. With `identify`, so is each
+            column of more than 10 different numbers.
+        exact: Columns in which each number is a result of its own.
+        time_limit: Seconds after which the best strategy so far is returned.
+        memory_limit: Bytes for the search.
     """
     if isinstance(table, Mapping):
         tests = list(dict.fromkeys(test for row in table.values() for test in row))
         table = [
-            ["candidate", *tests],
+            ["" if "candidate" in tests else "candidate", *tests],
             *([name, *map(row.get, tests)] for name, row in table.items()),
         ]
         options = {"header": True, "names": True, **options}
     file = read(table) if isinstance(table, str | os.PathLike) else _as_csv(table)
-    return Plan(_native.Plan(file, _native.TableOptions(**options), (time_limit, memory_limit)))
+    compiled = _native.TableOptions(
+        identify=None if identify is None else str(identify),
+        costs=[(str(test), cost) for test, cost in (costs or {}).items()],
+        weights=None if weights is None else str(weights),
+        average=average,
+        thresholds=_columns(thresholds),
+        exact=_columns(exact),
+        **options,
+    )
+    return Plan(_native.Plan(file, compiled, (time_limit, memory_limit)))
 
 
 def dims(
@@ -188,6 +222,11 @@ def _class(concepts: Concepts, vars: int | None, options: TableOptions) -> _nati
         tables = (c if isinstance(c, str) else "".join(f"{int(v)}" for v in c) for c in concepts)
         file = "the truth tables", "\n".join(tables).encode()
     return _native.Class.read(file, _native.TableOptions(**options))
+
+
+def _columns(columns: Column | Iterable[Column] | None) -> list[str]:
+    listed: list[Column] = several(columns)
+    return [str(column) for column in listed]
 
 
 def _as_csv(rows: Iterable[Iterable[object]]) -> File:

@@ -28,6 +28,38 @@ def test_a_plan_identifies_each_candidate_however_the_table_is_given():
     assert plan.dot().startswith("digraph")
 
 
+def test_a_plan_finds_a_columns_value_by_thresholds_at_the_least_cost():
+    cases = {i: {"heat": 20 + i, "smoke": i >= 12, "state": "fire" if i >= 12 else "ok"} for i in range(16)}
+    plan = boolsect.plan(cases, identify="state", costs={"smoke": 2.5})
+    leaves = {"yes": {"candidates": ["ok"]}, "no": {"candidates": ["fire"]}}
+    assert (plan.cost, plan.tree) == (1, {"test": "heat", "at_most": 31.5, "outcomes": leaves})
+    assert len(boolsect.plan(cases, identify=4, exact="heat", ignore=["smoke"]).tree["outcomes"]) == 16
+    cases[3]["heat"] = float("nan")
+    plan = boolsect.plan(cases, identify="state", costs={"smoke": 2.5})
+    assert (plan.cost, plan.tree["test"], plan.optimal) == (2.5, "smoke", True)
+
+
+def test_weights_put_the_likely_candidate_first():
+    rows = [["name", "a", "b", "c", "p"], ["w", 1, 0, 1, 7], ["x", 0, 1, 1, 1]]
+    rows += [["y", 0, 1, 0, 1], ["z", 0, 0, 0, 1]]
+    plan = boolsect.plan(rows, weights="p")
+    assert (plan.tree["test"], plan.depth, plan.expected_cost) == ("a", 3, pytest.approx(1.5))
+    assert boolsect.plan(rows, ignore=["p"], average=True).expected_cost == 2
+
+
+def test_messages_about_a_table_name_keywords():
+    for rows, keyword in [
+        ([["a", 1], [0, 1], [1, 0]], "`header=False`"),
+        ([["name", "a"], ["x", 1], ["y", 0], ["z", None]], '`blank="no"`'),
+        ([["pest", "a"], *([pest, 1] for pest in "aabbccdd"), ["a", 0]], "`identify=1`"),
+    ]:
+        with pytest.raises(boolsect.Error) as error:
+            boolsect.plan(rows)
+        assert keyword in str(error.value) and "--" not in str(error.value)
+    notes = boolsect.plan([["name", "a"], ["x", 1], ["y", 0], ["y", "?"]]).notes
+    assert "`literal=True`" in str(notes) and "--" not in str(notes)
+
+
 def test_a_plan_may_be_deeper_than_pythons_stack():
     size = 1100
     assert boolsect.plan([int(i == j) for j in range(size)] for i in range(size)).depth == size - 1

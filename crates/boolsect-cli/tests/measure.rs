@@ -102,6 +102,7 @@ fn bad_input_is_named() {
         ("dims c --protocol-file p", "p: line 2: not complete"),
         ("plan t", "t: line 3: this row has 2 cells"),
         ("plan absent.csv", "cannot read absent.csv"),
+        ("plan t --cost a", "a column and a number"),
         ("plan t --memory-limit lots", "a size such as"),
     ] {
         let (status, stdout, stderr) = run(line, &files, "");
@@ -131,6 +132,29 @@ fn plan_asks_its_questions() {
     assert_eq!((status, stdout.as_str()), (0, "psu\n"));
     assert!(stderr.contains("beeps? [0 / 1 / 3]\n\"many\" is no result"), "{stderr}");
     assert_eq!(ask("0\n").0, 1);
+}
+
+#[test]
+fn plan_identifies_a_column_by_thresholds_costs_and_weights() {
+    let cases =
+        "state,heat,smell,n\nok,20,no,90\nok,30,?,4\nfire,90,yes,1\nfire,70,yes,1\nleak,25,yes,4\n";
+    let files = [("t", cases)];
+    let line = "plan t --identify state --threshold heat --ignore n";
+    let found = json_of(&format!("{line} --cost smell=0.5 --json"), &files, 0);
+    assert_eq!((&found["cost"], &found["lower_bound"]), (&json!(2), &json!(2)));
+    let (status, stdout, stderr) =
+        run(&format!("{line} --ignore smell --ask"), &files, "26\n26\n26\n");
+    assert_eq!((status, stdout.as_str()), (0, "leak\n"), "{stderr}");
+    assert!(stderr.contains("heat <= 28? [yes / no]"), "{stderr}");
+
+    // The first question settles 90 of 100, the second 4 more, and the third the last 6.
+    let found = json_of(
+        "plan t --identify 1 --threshold heat --weights n --ignore smell --json",
+        &files,
+        0,
+    );
+    assert!((found["expected_cost"].as_f64().unwrap() - 1.16).abs() < 1e-9, "{found}");
+    assert_eq!((&found["tree"]["at_most"], &found["depth"]), (&json!(22), &json!(3)));
 }
 
 #[cfg(unix)]

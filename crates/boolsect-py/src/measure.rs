@@ -29,15 +29,39 @@ pub struct TableOptions(format::TableOptions);
 #[pymethods]
 impl TableOptions {
     #[new]
-    #[pyo3(signature = (*, header = None, names = None, blank = None, ignore = Vec::new(), literal = false))]
+    #[pyo3(signature = (
+        *, header = None, names = None, blank = None, ignore = Vec::new(), literal = false,
+        identify = None, thresholds = Vec::new(), exact = Vec::new(), costs = Vec::new(),
+        weights = None, average = false,
+    ))]
+    #[expect(clippy::too_many_arguments, reason = "they are Python's keyword arguments")]
     fn new(
         header: Option<bool>,
         names: Option<bool>,
         blank: Option<String>,
         ignore: Vec<String>,
         literal: bool,
+        identify: Option<String>,
+        thresholds: Vec<String>,
+        exact: Vec<String>,
+        costs: Vec<(String, f64)>,
+        weights: Option<String>,
+        average: bool,
     ) -> TableOptions {
-        TableOptions(format::TableOptions { header, names, blank, ignore, literal })
+        TableOptions(format::TableOptions {
+            header,
+            names,
+            blank,
+            ignore,
+            literal,
+            identify,
+            thresholds,
+            exact,
+            costs,
+            weights,
+            average,
+            keywords: true,
+        })
     }
 }
 
@@ -54,7 +78,7 @@ impl Plan {
     fn new(py: Python, file: File, options: &TableOptions, limits: Limits) -> PyResult<Plan> {
         let reading = py.detach(|| file.read(|text| format::read_table(text, &options.0)))?;
         let plan = limits.spend(py, |budget| measure::plan(reading.table, budget))?;
-        Ok(Plan { plan, notes: reading.notes })
+        Ok(Plan { plan: plan.map_err(|cause| file.error(cause))?, notes: reading.notes })
     }
 
     fn printed(&self, py: Python) -> PyResult<Printed> {

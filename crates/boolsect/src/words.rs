@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use serde::{Serialize, Serializer};
+
 /// A user's text with its control characters escaped, so that a terminal shows it on one line.
 pub fn printable(text: &str) -> String {
     let escape =
@@ -13,4 +15,16 @@ pub fn printable(text: &str) -> String {
 pub(crate) fn counted(count: impl Display, noun: &str) -> String {
     let count = count.to_string();
     format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
+}
+
+/// A number that is serialised without a fraction if it has none.
+pub(crate) struct Whole(pub f64);
+
+impl Serialize for Whole {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.0 {
+            x if x.fract() == 0.0 && x.abs() < 1e15 => serializer.serialize_i64(x as i64),
+            x => serializer.serialize_f64(x),
+        }
+    }
 }

@@ -27,7 +27,7 @@ struct TableArgs {
     /// The first column is a column like the others
     #[arg(long)]
     no_names: bool,
-    /// What a blank cell stands for, such as `no` or `none`
+    /// What a blank cell stands for, such as `no`, or `?` for unknown
     #[arg(long, value_name = "VALUE")]
     blank: Option<String>,
     /// Leave a column out, by its title or its number from 1; repeatable
@@ -47,6 +47,7 @@ impl TableArgs {
             blank: self.blank.clone(),
             ignore: self.ignore.clone(),
             literal: self.literal,
+            ..TableOptions::default()
         }
     }
 }

@@ -22,9 +22,12 @@ pub fn read_class(text: &str, options: &TableOptions) -> Result<(Class, Vec<Stri
         for (point, test) in reading.table.tests().iter().enumerate() {
             let truths = test.outcomes.iter().map(|outcome| truth(outcome)).collect_vec();
             for ((line, concept), &result) in concepts.iter_mut().zip(&test.results) {
-                let value = truths[result as usize].ok_or_else(|| {
-                    let (cell, name) = (&test.outcomes[result as usize], &test.name);
-                    let cause = format!("{cell:?} under {name:?} is neither yes nor no, as a concept's value must be");
+                let value = truths.get(result as usize).copied().flatten().ok_or_else(|| {
+                    let cell = test.outcomes.get(result as usize).map(|cell| format!("{cell:?}"));
+                    let (cell, name) = (cell.unwrap_or("the cell".to_owned()), &test.name);
+                    let cause = format!(
+                        "{cell} under {name:?} is neither yes nor no, as a concept's value must be"
+                    );
                     FormatError::new(*line, cause)
                 })?;
                 concept.set(point, value);

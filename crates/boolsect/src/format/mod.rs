@@ -40,6 +40,7 @@ pub use dimensions::Witnessed;
 pub use knobs::{read_choice, read_configuration, read_knobs, read_ordered};
 pub use model::Model;
 pub use pla::{Pla, PlaSet};
+pub use plan::BadReply;
 pub use protocol::read_protocol;
 pub use stream::{Batch, Layout, MAX_ROW_BYTES, RowReader, StreamFormat};
 pub use table::{Reading, TableOptions, read_table};

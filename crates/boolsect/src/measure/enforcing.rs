@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::hunt::solve;
+use super::hardest::solve;
 use super::{Budget, Protocol, Stopped, TruthTable};
 use crate::logic::{Lit, Solver};
 

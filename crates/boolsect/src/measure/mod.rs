@@ -38,7 +38,7 @@ mod dimension;
 mod enforcing;
 mod finding;
 mod game;
-mod hunt;
+mod hardest;
 mod learners;
 mod lower_bounds;
 mod named;
@@ -69,10 +69,10 @@ pub use lower_bounds::{
     mistakes_and_queries_lower_bound, mistakes_lower_bound, queries_lower_bound,
 };
 pub use named::{NamedClass, UnknownClass};
-pub use plan::{Plan, plan};
+pub use plan::{Plan, TooManySteps, plan};
 pub use problem::Problem;
 pub use protocol::{MAX_PROTOCOL_SIZE, Protocol, Query, QueryKind};
 pub use strategy::{Step, Strategy};
 pub use survey::{Enforcing, ProtocolChoice, ProtocolReport, Report, Survey};
-pub use table::{Table, TableError, Test};
+pub use table::{MAX_COST, Table, TableError, Test};
 pub use verify::Verifier;

@@ -1,5 +1,8 @@
 //! Version spaces as bit sets, and the one loop that every search spends its time in.
 
+use std::hash::Hash;
+use std::ops::Range;
+
 use multiversion::multiversion;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -26,11 +29,51 @@ impl Set {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = usize> + '_ {
-        self.0.iter().flat_map(|&(place, word)| {
-            let rests =
-                std::iter::successors(Some(word), |&w| Some(w & (w - 1)).filter(|&w| w != 0));
-            rests.map(move |rest| 64 * place as usize + rest.trailing_zeros() as usize)
+        self.0.iter().flat_map(|&(place, word)| elements(place, word))
+    }
+
+    #[inline]
+    pub fn contains(&self, element: usize) -> bool {
+        let at = self.0.binary_search_by_key(&((element / 64) as u32), |word| word.0);
+        at.is_ok_and(|at| self.0[at].1 >> (element % 64) & 1 == 1)
+    }
+
+    /// The elements in `range`, which is not empty.
+    pub fn within(&self, range: Range<usize>) -> Set {
+        let words_before = |place: usize| self.0.partition_point(|word| (word.0 as usize) < place);
+        let words = &self.0[words_before(range.start / 64)..words_before(range.end.div_ceil(64))];
+        let below = |end: usize, place: u32| match end.saturating_sub(64 * place as usize) {
+            64.. => !0u64,
+            bits => (1 << bits) - 1,
+        };
+        let words =
+            words.iter().map(|&(p, w)| (p, w & below(range.end, p) & !below(range.start, p)));
+        Set(words.filter(|word| word.1 != 0).collect())
+    }
+
+    /// The least element from `start` on.
+    #[inline]
+    pub fn first_from(&self, start: usize) -> Option<usize> {
+        let later = &self.0[self.0.partition_point(|word| (word.0 as usize) < start / 64)..];
+        later.iter().find_map(|&(place, word)| {
+            let word = if place as usize == start / 64 { word & !0 << (start % 64) } else { word };
+            (word != 0).then(|| 64 * place as usize + word.trailing_zeros() as usize)
         })
+    }
+
+    /// The elements to `keep`, found without a branch on it.
+    #[inline]
+    pub fn filtered(&self, keep: impl Fn(usize) -> bool) -> Set {
+        let words = self.0.iter().map(|&(place, mut rest)| {
+            let mut kept = 0;
+            while rest != 0 {
+                let bit = rest.trailing_zeros();
+                kept |= u64::from(keep(64 * place as usize + bit as usize)) << bit;
+                rest &= rest - 1;
+            }
+            (place, kept)
+        });
+        Set(words.filter(|word| word.1 != 0).collect())
     }
 
     /// Adds a number larger than all that are there.
@@ -67,7 +110,7 @@ impl Set {
 
     #[inline]
     fn masked(&self, mask: impl Fn(usize) -> u64) -> Set {
-        let mut kept = SmallVec::new();
+        let mut kept = SmallVec::with_capacity(self.0.len());
         for &(place, word) in &self.0 {
             let word = word & mask(place as usize);
             if word != 0 {
@@ -76,7 +119,23 @@ impl Set {
         }
         Set(kept)
     }
+}
 
+#[inline]
+fn elements(place: u32, mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = (word != 0).then(|| word.trailing_zeros())?;
+        word &= word - 1;
+        Some(64 * place as usize + bit as usize)
+    })
+}
+
+/// What a [`Memo`] looks up by.
+pub(super) trait Key: Clone + Eq + Hash {
+    fn heap_bytes(&self) -> usize;
+}
+
+impl Key for Set {
     fn heap_bytes(&self) -> usize {
         if self.0.spilled() { 16 * (self.0.capacity() + 1) } else { 0 }
     }
@@ -141,6 +200,15 @@ impl Family {
         set.masked(|place| self.words[place * self.len + member])
     }
 
+    /// The same, one element at a time.
+    #[inline]
+    pub fn within(&self, member: usize, set: &Set) -> impl Iterator<Item = usize> {
+        let words = set.0.iter();
+        words.flat_map(move |&(p, word)| {
+            elements(p, word & self.words[p as usize * self.len + member])
+        })
+    }
+
     /// The part of `set` outside `member`.
     #[inline]
     pub fn miss(&self, member: usize, set: &Set) -> Set {
@@ -173,25 +241,36 @@ fn add_sizes(words: &[u64], set: &[(u32, u64)], sizes: &mut [u32]) {
 }
 
 /// What is known of each version space, within a limit on memory.
-pub(super) struct Memo<T> {
-    known: FxHashMap<Set, T>,
+pub(super) struct Memo<T, K = Set> {
+    known: FxHashMap<K, T>,
     heap_bytes: usize,
+    /// What each value holds on the heap.
+    value_bytes: usize,
     pub limit: usize,
     /// Which entries must stay when room is made.
     precious: fn(&T) -> bool,
 }
 
-impl<T: Copy> Memo<T> {
+impl<T: Clone, K: Key> Memo<T, K> {
     pub fn new(limit: usize, precious: fn(&T) -> bool) -> Self {
-        Memo { known: FxHashMap::default(), heap_bytes: 0, limit, precious }
+        Memo { known: FxHashMap::default(), heap_bytes: 0, value_bytes: 0, limit, precious }
+    }
+
+    pub fn with_values_of(self, value_bytes: usize) -> Self {
+        Memo { value_bytes, ..self }
     }
 
     #[inline]
-    pub fn get(&self, set: &Set) -> Option<T> {
-        self.known.get(set).copied()
+    pub fn get(&self, set: &K) -> Option<T> {
+        self.get_ref(set).cloned()
     }
 
-    pub fn insert(&mut self, set: &Set, value: T) -> Result<(), Stopped> {
+    #[inline]
+    pub fn get_ref(&self, set: &K) -> Option<&T> {
+        self.known.get(set)
+    }
+
+    pub fn insert(&mut self, set: &K, value: T) -> Result<(), Stopped> {
         if let Some(known) = self.known.get_mut(set) {
             *known = value;
             return Ok(());
@@ -199,11 +278,11 @@ impl<T: Copy> Memo<T> {
         // A table that grows holds its old and its new slots for a moment.
         let growth = if self.known.len() == self.known.capacity() { 3 } else { 1 };
         let slots = growth * self.known.capacity() * 8 / 7;
-        if slots * (size_of::<(Set, T)>() + 1) + self.heap_bytes > self.limit {
+        if slots * (size_of::<(K, T)>() + 1) + self.heap_bytes > self.limit {
             self.make_room()?;
         }
         let key = set.clone();
-        self.heap_bytes += key.heap_bytes();
+        self.heap_bytes += key.heap_bytes() + self.value_bytes;
         self.known.insert(key, value);
         Ok(())
     }
@@ -211,7 +290,7 @@ impl<T: Copy> Memo<T> {
     fn make_room(&mut self) -> Result<(), Stopped> {
         let before = self.known.len();
         let kept: Vec<_> = self.known.drain().filter(|(_, value)| (self.precious)(value)).collect();
-        self.heap_bytes = kept.iter().map(|(set, _)| set.heap_bytes()).sum();
+        self.heap_bytes = kept.iter().map(|(set, _)| set.heap_bytes() + self.value_bytes).sum();
         self.known.extend(kept);
         if 2 * self.known.len() > before { Err(Stopped::Memory) } else { Ok(()) }
     }

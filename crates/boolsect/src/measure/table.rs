@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 
 use super::game::{Board, Parts};
@@ -11,22 +12,78 @@ use super::sets::{Family, Set};
 /// Past this many outcomes, counting candidates one by one beats a bit set for each outcome.
 const MOST_BIT_SETS: usize = 32;
 
-/// What each test gives on each candidate.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// The most that a test may cost.
+pub const MAX_COST: f64 = 1e9;
+
+/// What each test gives on each row.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Table {
     candidates: Vec<String>,
     tests: Vec<Test>,
+    /// For each row, the first that stands for the same candidate.
+    first_rows: Vec<usize>,
+    weights: Option<Vec<f64>>,
 }
 
 /// A column of a [`Table`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Test {
     /// What the test is called.
     pub name: String,
     /// What it can give.
     pub outcomes: Vec<String>,
-    /// For each candidate, the number of its outcome.
+    /// For each row, the number of its outcome. The numbers past those go on through `either`.
     pub results: Vec<u32>,
+    /// Sets of outcomes, each in order, of which a row may give any. An unknown result has them all.
+    pub either: Vec<Vec<u32>>,
+    /// Whether the outcomes are rising numbers, and the test compares with one threshold at a time.
+    /// Its results are then known or unknown, but not one of a few.
+    pub ordered: bool,
+    /// What it costs each time it is asked: from 0 to [`MAX_COST`], to six decimal places.
+    pub cost: f64,
+}
+
+impl Default for Test {
+    fn default() -> Test {
+        let (name, outcomes, results, either) = Default::default();
+        Test { name, outcomes, results, either, ordered: false, cost: 1.0 }
+    }
+}
+
+impl Test {
+    /// The outcomes that one of its results allows.
+    #[inline]
+    pub fn possible<'a>(&'a self, result: &'a u32) -> &'a [u32] {
+        match (*result as usize).checked_sub(self.outcomes.len()) {
+            Some(set) => &self.either[set],
+            None => std::slice::from_ref(result),
+        }
+    }
+
+    /// Whether a result allows several outcomes.
+    #[inline]
+    pub fn is_open(&self, result: u32) -> bool {
+        result as usize >= self.outcomes.len()
+    }
+
+    fn fits(&self, rows: usize) -> bool {
+        let count = self.outcomes.len();
+        let is_set = |set: &Vec<u32>| {
+            let is_whole = !self.ordered || set.len() == count;
+            let is_rising = set.is_sorted_by(|a, b| a < b);
+            is_whole && is_rising && set.last().is_some_and(|&last| (last as usize) < count)
+        };
+        let number = |outcome: &String| outcome.parse::<f64>().ok().filter(|x| x.is_finite());
+        let rises = || {
+            let numbers: Option<Vec<f64>> = self.outcomes.iter().map(number).collect();
+            count > 1 && numbers.is_some_and(|numbers| numbers.is_sorted_by(|a, b| a < b))
+        };
+        let last = self.results.iter().copied().max();
+        self.results.len() == rows
+            && last.is_none_or(|last| (last as usize) < count + self.either.len())
+            && self.either.iter().all(is_set)
+            && (!self.ordered || rises())
+    }
 }
 
 /// Why candidates and tests make no table.
@@ -35,33 +92,66 @@ pub enum TableError {
     /// There is nothing to identify.
     #[error("the table has no candidates")]
     Empty,
-    /// The test of this name has too few or too many results, or one that is not an outcome.
+    /// The test of this name has too few or too many results, or breaks a rule of [`Test`].
     #[error("test {0:?} must give one of its outcomes for each candidate")]
     Misshapen(String),
+    /// The test of this name has a cost out of range.
+    #[error("the cost of {0:?} must be 0, or from 0.000001 to {MAX_COST}")]
+    Cost(String),
+    /// The weights are no distribution on the rows.
+    #[error("each row needs a weight of 0 or more, and not all may be 0")]
+    Weights,
 }
 
 impl Table {
-    /// The table of the candidates with these names.
+    /// The table with a row for each of the candidates with these names.
     pub fn new(candidates: Vec<String>, tests: Vec<Test>) -> Result<Table, TableError> {
-        let fits = |test: &Test| {
-            test.results.len() == candidates.len()
-                && test
-                    .results
-                    .iter()
-                    .copied()
-                    .max()
-                    .is_none_or(|r| (r as usize) < test.outcomes.len())
-        };
-        match tests.iter().find(|test| !fits(test)) {
-            _ if candidates.is_empty() => Err(TableError::Empty),
-            Some(test) => Err(TableError::Misshapen(test.name.clone())),
-            None => Ok(Table { candidates, tests }),
+        let has_bad_cost =
+            |test: &&Test| test.cost != 0.0 && !(1e-6..=MAX_COST).contains(&test.cost);
+        if candidates.is_empty() {
+            Err(TableError::Empty)
+        } else if let Some(test) = tests.iter().find(|test| !test.fits(candidates.len())) {
+            Err(TableError::Misshapen(test.name.clone()))
+        } else if let Some(test) = tests.iter().find(has_bad_cost) {
+            Err(TableError::Cost(test.name.clone()))
+        } else {
+            Ok(Table {
+                first_rows: (0..candidates.len()).collect(),
+                candidates,
+                tests,
+                weights: None,
+            })
         }
     }
 
-    /// The names of the candidates.
+    /// The table in which rows with the same name stand for one candidate.
+    pub fn by_name(self) -> Table {
+        let mut firsts = FxHashMap::default();
+        let rows = self.candidates.iter().enumerate();
+        let first_rows = rows.map(|(row, name)| *firsts.entry(name).or_insert(row)).collect();
+        Table { first_rows, ..self }
+    }
+
+    /// The table whose rows come up in proportion to `weights`.
+    pub fn weighted(self, weights: Vec<f64>) -> Result<Table, TableError> {
+        let fit = weights.len() == self.candidates.len() && weights.iter().all(|&w| w >= 0.0);
+        // The sign of -0 would upset the order of their bits.
+        let weights = weights.into_iter().map(f64::abs).collect_vec();
+        match fit && weights.iter().sum::<f64>().is_normal() {
+            true => Ok(Table { weights: Some(weights), ..self }),
+            false => Err(TableError::Weights),
+        }
+    }
+
+    /// For each row, the name of its candidate.
     pub fn candidates(&self) -> &[String] {
         &self.candidates
+    }
+
+    /// The names of the candidates of `rows`, each once.
+    pub fn names(&self, rows: &[usize]) -> Vec<&str> {
+        let firsts = rows.iter().map(|&row| self.first_rows[row]).sorted_unstable().dedup();
+        firsts.map(|row| self.candidates[row].as_str()).collect()
     }
 
     /// The tests.
@@ -69,7 +159,26 @@ impl Table {
         &self.tests
     }
 
-    /// The candidates, grouped with those that no test tells from them, in the table's order.
+    /// The weight of each row, if they have weights.
+    pub fn weights(&self) -> Option<&[f64]> {
+        self.weights.as_deref()
+    }
+
+    /// A number that just the rows of one candidate share.
+    pub(super) fn candidate_of(&self, row: usize) -> usize {
+        self.first_rows[row]
+    }
+
+    /// Whether it has a row for each candidate, no weights, and only known results of tests that
+    /// are unordered and cost 1.
+    pub(super) fn is_plain(&self) -> bool {
+        let is_plain = |test: &Test| test.either.is_empty() && !test.ordered && test.cost == 1.0;
+        self.first_rows.iter().copied().eq(0..self.candidates.len())
+            && self.weights.is_none()
+            && self.tests.iter().all(is_plain)
+    }
+
+    /// The rows, grouped with those that have the same cells, in the table's order.
     pub(super) fn groups(&self) -> Vec<Vec<usize>> {
         let mut settled = vec![];
         let mut open = vec![(0..self.candidates.len()).collect_vec()];

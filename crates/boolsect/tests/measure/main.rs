@@ -1,6 +1,7 @@
 //! Dimensions, protocols and plans, against brute force and the theorems of both papers.
 
 mod classes;
+mod diagnoses;
 mod limits;
 mod lower_bounds;
 mod oracle;

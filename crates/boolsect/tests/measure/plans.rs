@@ -4,11 +4,15 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use boolsect::Random;
-use boolsect::measure::{Budget, Plan, Step, Stopped, Table, TableError, Test, plan};
+use boolsect::measure::{Budget, Plan, Step, Stopped, Table, TableError, Test};
 use itertools::Itertools;
 use rand::{RngExt, SeedableRng};
 
 use crate::limits::interrupted_after;
+
+fn plan(table: Table, budget: &mut Budget) -> Plan {
+    boolsect::measure::plan(table, budget).unwrap()
+}
 
 /// Outcome 0 is the usual one, and each other cell is any of the test's `arity` outcomes.
 fn random_table(rows: usize, arities: &[u32], density: f64, rng: &mut Random) -> Table {
@@ -18,6 +22,7 @@ fn random_table(rows: usize, arities: &[u32], density: f64, rng: &mut Random) ->
         results: (0..rows)
             .map(|_| u32::from(rng.random_bool(density)) * rng.random_range(1..arity))
             .collect(),
+        ..Test::default()
     };
     Table::new(
         (0..rows).map(|row| format!("r{row}")).collect(),
@@ -117,7 +122,7 @@ fn a_search_cut_short_gives_a_strategy_and_true_bounds() {
         let found = plan(table.clone(), &mut budget);
         check(&found);
         assert_eq!((found.stopped, found.is_optimal()), (Some(why), false));
-        assert!(found.lower_bound <= least && least <= found.strategy.depth);
+        assert!(found.lower_bound <= least as f64 && least <= found.strategy.depth);
         assert!(found.to_string().contains("not proved optimal"));
     }
 }
@@ -129,6 +134,7 @@ fn a_strategy_may_be_thousands_deep() {
         name: format!("is it {i}"),
         outcomes: vec!["no".into(), "yes".into()],
         results: (0..rows).map(|row| u32::from(row == i)).collect(),
+        ..Test::default()
     };
     let table = Table::new(vec!["row".to_owned(); rows], (0..rows).map(test).collect()).unwrap();
     let found = plan(table, &mut Budget::default());
@@ -146,6 +152,7 @@ fn names_stay_text_in_pictures() {
         name: "<b> & \"c\\".into(),
         outcomes: vec!["0".into(), "\x1b[1m".into()],
         results: vec![0, 1],
+        ..Test::default()
     };
     assert_eq!(
         Table::new(vec!["one".into()], vec![test.clone()]),

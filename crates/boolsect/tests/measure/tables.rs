@@ -8,11 +8,9 @@ fn read_with(text: &str, options: &TableOptions) -> String {
     let table =
         read_table(text, options).unwrap_or_else(|error| panic!("{error} in {text:?}")).table;
     let tests = table.tests().iter().map(|test| {
-        format!(
-            "{}:{}",
-            test.name,
-            test.results.iter().map(|&r| &test.outcomes[r as usize]).join(",")
-        )
+        let cell = |r| test.possible(r).iter().map(|&o| &test.outcomes[o as usize]).join("|");
+        let mark = if test.ordered { "<=" } else { ":" };
+        format!("{}{mark}{}", test.name, test.results.iter().map(cell).join(","))
     });
     format!("{} | {}", table.candidates().join(" "), tests.format(" "))
 }
@@ -98,14 +96,83 @@ fn options_replace_the_guesses() {
 }
 
 #[test]
+fn a_cell_may_allow_several_results() {
+    for (cells, expected) in [
+        ("red blue n/a ?", "red,blue,red|blue,red|blue"),
+        ("1 0 * y/n", "1,0,0|1,0|1"),
+        ("red blue green Red/Green", "red,blue,green,red|green"),
+        ("red blue green any", "red,blue,green,red|blue|green"),
+        ("1 2 3 1|3", "1,2,3,1|3"),
+        ("1 2 3 1/2", "1,2,3,1/2"),
+        ("red blue red red/pink", "red,blue,red,red/pink"),
+        ("* ** *** *", "*,**,***,*"),
+        ("? ? ? ?", "?,?,?,?"),
+    ] {
+        let rows = cells.split(' ').zip('p'..).map(|(cell, name)| format!("{name},{cell}\n"));
+        let options = TableOptions { header: Some(true), ..TableOptions::default() };
+        let text = format!("name,a\n{}", rows.format(""));
+        assert_eq!(read_with(&text, &options), format!("p q r s | a:{expected}"));
+    }
+}
+
+#[test]
+fn options_give_columns_their_roles() {
+    let row = |i: usize| {
+        format!("{i},{},{},{}%,{}\n", 0.1 * i as f64, i % 3, 1 + i, ["OK", "ok", "bad"][i % 3])
+    };
+    let text = format!("id,heat,code,share,state\n{}", (0..12).map(row).join(""));
+    let (identify, weights) = (Some("State".to_owned()), Some("4".to_owned()));
+    let costs = vec![("code".to_owned(), 2.5)];
+    let options = TableOptions { identify, weights, costs, ..TableOptions::default() };
+    let table = read_table(&text, &options).unwrap().table;
+    let tests = table.tests().iter().map(|test| (test.name.as_str(), test.ordered, test.cost));
+    assert_eq!(tests.collect_vec(), [("heat", true, 1.0), ("code", false, 2.5)]);
+    assert_eq!(
+        (table.names(&[0, 1, 2, 3]), table.weights().unwrap()[1]),
+        (vec!["OK", "bad"], 0.02)
+    );
+
+    let (exact, thresholds) = (vec!["heat".to_owned()], vec!["code".to_owned()]);
+    let table =
+        read_table(&text, &TableOptions { exact, thresholds, ..options.clone() }).unwrap().table;
+    assert_eq!(table.tests().iter().map(|test| test.ordered).collect_vec(), [false, true]);
+
+    let with = |change: fn(&mut TableOptions)| {
+        let mut options = options.clone();
+        change(&mut options);
+        options
+    };
+    for (text, options, line, cause) in [
+        (
+            text.clone(),
+            with(|o| o.identify = Some("colour".into())),
+            1,
+            "no column \"colour\" to identify",
+        ),
+        (text.clone(), with(|o| o.ignore.push("5".into())), 1, "both to ignore and to identify"),
+        (text.clone(), with(|o| o.costs[0].1 = -1.0), 1, "the cost of \"code\""),
+        (text.replace(",3%", ",-3%"), with(|_| {}), 4, "no weight"),
+        (text.replace("3%,bad", "3%,"), with(|_| {}), 4, "is what to identify"),
+        (
+            text.replace("0.2,", "hot,"),
+            with(|o| o.thresholds.push("heat".into())),
+            4,
+            "is no number",
+        ),
+    ] {
+        let error = read_table(&text, &options).unwrap_err();
+        assert!(error.line == line && error.cause.contains(cause), "{error}");
+    }
+}
+
+#[test]
 fn what_is_wrong_or_ambiguous_is_named_with_its_line() {
     for (text, line, cause) in [
         ("name,a,b\nx,1,0\ny,0\nz,1,1\n", 3, "2 cells, and the top row has 3"),
         ("name,a,b\r\rx,1,0\ry,0,1,1\rz,1,1\r", 4, "4 cells, and the top row has 3"),
         ("name,a,b\nx,1,0\ny,0,\nz,1,1\n", 3, "under \"b\" is blank"),
         ("name,a,b\nx,1,0\ny,0,\"1\nz,1,1\n", 3, "never closed"),
-        ("name,a,b\nx,1,red\ny,0,n/a\nz,1,?\n", 3, "\"n/a\" under \"b\" may mean"),
-        ("name,a,b\nx,1,0\ny,0,1\nz,1,*\n", 4, "\"*\" under \"b\" may mean"),
+        (&format!("kind,a\n{}", "ant,1\nfly,0\nbee,2\n".repeat(9)), 2, "or `--identify 1`"),
         ("name,a,b\nx,\"1,0\ny,0,1\nz,\"1,1\n", 2, "makes one row of the 3 lines"),
         ("a,1\n0,1\n1,0\n", 1, "`--header` or `--no-header`"),
         ("pest,a\nant,1\nfly,0\nant,0\nbee,1\nfly,1\n", 2, "\"pest\" may be a test, or may name"),

@@ -87,9 +87,10 @@ impl Witnessed<'_> {
             }
             (Witness::Strategy(strategy), Some(protocol)) => {
                 writeln!(f, "this strategy")?;
-                let question = |query| printable(&self.query(protocol, query));
-                let reply = |_, answer| self.sample(protocol.answer(answer));
-                write_key(f, strategy, question, reply, |concept| self.concept(concept))
+                let question = |_, query| printable(&self.query(protocol, query));
+                let reply = |&(answer, _): &(usize, usize)| self.sample(protocol.answer(answer));
+                let replies = |_, branches: &[_]| branches.iter().map(reply).collect();
+                write_key(f, strategy, question, replies, |concept| self.concept(concept))
             }
             (_, None) => Ok(()),
         }

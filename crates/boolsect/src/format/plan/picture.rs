@@ -1,7 +1,7 @@
 //! A plan as a picture: for Graphviz, or as SVG, which needs no other program.
 
 use crate::format::printable;
-use crate::measure::{Plan, Step};
+use crate::measure::Plan;
 
 /// Sizes in the SVG, in pixels.
 const CHARACTER: usize = 8;
@@ -15,7 +15,7 @@ impl Plan {
             |text: &str| text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;");
         let mut dot = format!("digraph plan {{\n  label=\"{}\";\n  labelloc=t;\n", self.summary());
         for step in 0..self.strategy.steps.len() {
-            let branches = self.branches(step);
+            let branches = self.edges(step);
             let shape = if branches.is_empty() { "ellipse" } else { "box" };
             dot += &format!("  {step} [shape={shape}, label=\"{}\"];\n", quoted(&self.label(step)));
             for (outcome, next) in branches {
@@ -32,7 +32,7 @@ impl Plan {
         // Each step comes before those under it, so one pass places it across and one pass down.
         let (mut x, mut y, mut bottom) = (vec![MARGIN; steps], vec![0; steps], ROW);
         for step in 0..steps {
-            let branches = self.branches(step);
+            let branches = self.edges(step);
             let gap = branches.iter().map(|(outcome, _)| text_width(outcome)).max().unwrap_or(0);
             branches
                 .iter()
@@ -43,7 +43,7 @@ impl Plan {
             }
         }
         for step in (0..steps).rev() {
-            let branches = self.branches(step);
+            let branches = self.edges(step);
             if let Some((first, last)) = branches.first().zip(branches.last()) {
                 y[step] = (y[first.1] + y[last.1]) / 2;
             }
@@ -59,7 +59,7 @@ impl Plan {
         );
         svg += &text(MARGIN, ROW - 6, &self.summary());
         for step in 0..steps {
-            let (branches, width) = (self.branches(step), box_width(step));
+            let (branches, width) = (self.edges(step), box_width(step));
             let (left, top, end) = (x[step], y[step] - 11, x[step] + width);
             let (fill, radius) = if branches.is_empty() { ("#e3f4e1", 11) } else { ("#e4ecfa", 0) };
             svg += &format!(
@@ -76,18 +76,9 @@ impl Plan {
         svg + "</svg>\n"
     }
 
-    fn label(&self, step: usize) -> String {
-        match self.strategy.steps[step] {
-            Step::Found(group) => self.group_name(group),
-            Step::Ask { query, .. } => printable(&self.table.tests()[query].name),
-        }
-    }
-
-    /// Each outcome at `step`, with the step that follows it.
-    fn branches(&self, step: usize) -> Vec<(String, usize)> {
-        let Step::Ask { query, branches } = &self.strategy.steps[step] else { return vec![] };
-        let outcomes = &self.table.tests()[*query].outcomes;
-        branches.iter().map(|&(outcome, next)| (printable(&outcomes[outcome]), next)).collect()
+    /// Each answer at `step`, fit to be shown, with the step that follows it.
+    fn edges(&self, step: usize) -> Vec<(String, usize)> {
+        self.branches(step).into_iter().map(|(answer, next)| (printable(answer), next)).collect()
     }
 }
 

@@ -21,8 +21,8 @@ impl Meaning {
             Some((whole, part)) if part.len() != 3 => format!("{whole}.{part}"),
             _ => text.clone(),
         };
-        // Longer numbers would be rounded.
-        let is_short = text.bytes().filter(u8::is_ascii_digit).count() <= 15;
+        // A longer whole number is a code, which rounding would spoil. A long fraction is a float.
+        let is_short = text.bytes().filter(u8::is_ascii_digit).count() <= 15 || text.contains('.');
         match decimal.parse::<f64>() {
             Ok(number) if number.is_finite() && is_short => {
                 Meaning::Number((number + 0.0).to_string())
@@ -57,7 +57,19 @@ impl Meaning {
 
     /// Whether, beside yes and no, it is a way to write that either may come.
     pub fn may_be_either(&self) -> bool {
-        ["*", "-", "x", "any", "either", "yes/no", "y/n", "0/1"].contains(&self.text())
+        ["*", "-", "x", "yes/no", "y/n", "0/1"].contains(&self.text())
+    }
+
+    /// The parts of a cell such as `red/green`, `1|2` or `red or green`. `1/2` is a fraction.
+    pub fn alternatives(&self) -> Vec<Meaning> {
+        let split = |text: &str, marks: &[char]| {
+            text.split(" or ")
+                .flat_map(|part| part.split(marks))
+                .map(Meaning::of)
+                .collect::<Vec<_>>()
+        };
+        let parts = split(self.text(), &['|', '/']);
+        if parts.iter().any(Meaning::is_word) { parts } else { split(self.text(), &['|']) }
     }
 
     pub fn number(&self) -> Option<f64> {

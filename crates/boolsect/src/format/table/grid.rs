@@ -35,6 +35,13 @@ impl Column {
         title.unwrap_or_else(|| format!("column {}", self.number))
     }
 
+    /// Whether it goes by one of `names`: its title, or its number.
+    pub fn is_one_of<'a>(&self, names: impl IntoIterator<Item = &'a String>) -> bool {
+        names.into_iter().any(|name| {
+            Meaning::of(name) == Meaning::of(&self.name()) || *name == self.number.to_string()
+        })
+    }
+
     pub fn typed(&self, row: usize) -> &str {
         &self.values[self.cells[row] as usize].0
     }

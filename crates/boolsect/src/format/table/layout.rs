@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::TableOptions;
 use super::cell::{Meaning, are_yes_or_no};
 use super::grid::{Column, Grid};
 use crate::format::FormatError;
@@ -15,7 +16,7 @@ const NOTE_TITLES: [&str; 7] =
 
 /// Whether the first row names the columns. Each column votes by whether its first cell is like
 /// those under it.
-pub(super) fn has_header(grid: &Grid) -> Result<bool, FormatError> {
+pub(super) fn has_header(grid: &Grid, options: &TableOptions) -> Result<bool, FormatError> {
     // A long table may repeat its header.
     let differs = |&row: &usize| grid.columns.iter().any(|c| c.cells[row] != c.cells[0]);
     let others = (1..grid.lines.len()).filter(differs).collect_vec();
@@ -41,37 +42,74 @@ pub(super) fn has_header(grid: &Grid) -> Result<bool, FormatError> {
         (yes, no) if yes >= 2 * no || no >= 2 * yes => Ok(yes > no),
         _ => Err(FormatError::new(
             grid.lines[0],
-            "this row may or may not name the tests; say which with `--header` or `--no-header`",
+            format!(
+                "this row may or may not name the tests; say which with {} or {}",
+                options.spelled("--header", "header=True"),
+                options.spelled("--no-header", "header=False")
+            ),
         )),
     }
 }
 
 /// The column that names the rows, if one does.
-pub(super) fn names_column(grid: &Grid) -> Result<Option<usize>, FormatError> {
-    let [first, rest @ ..] = &grid.columns[..] else { return Ok(None) };
-    let Some((second, last)) = rest.first().zip(rest.last()) else { return Ok(None) };
+pub(super) fn names_column(
+    grid: &Grid,
+    options: &TableOptions,
+) -> Result<Option<usize>, FormatError> {
+    let identified = grid.columns.iter().find(|column| column.is_one_of(&options.identify));
+    if options.names.is_some() || identified.is_some_and(|c| c.meanings().len() == c.cells.len()) {
+        return Ok(
+            (options.names == Some(true) && !options.gives_a_role(&grid.columns[0])).then_some(0)
+        );
+    }
+    let is_aside = |c: &&Column| c.is_one_of(options.identify.iter().chain(&options.weights));
+    let columns = grid.columns.iter().filter(|column| !is_aside(column)).collect_vec();
+    let [first, ref rest @ ..] = columns[..] else { return Ok(None) };
+    let Some((&second, &last)) = rest.first().zip(rest.last()) else { return Ok(None) };
     let first_is_names = holds_names(first, rest);
-    Ok(if first_is_names == Some(true) {
-        Some(0)
-    } else if let Some(titled) = grid.columns.iter().position(|c| is_titled(c, &["name"])) {
-        Some(titled)
+    // A first column that has a role, or stands beside the one to identify, leaves nothing to ask.
+    let may_ask =
+        identified.is_none() && !options.makes_a_test(first) && !first.is_one_of(&options.ignore);
+    let names = if first_is_names == Some(true) {
+        Some(first)
+    } else if let Some(titled) = columns.iter().find(|column| is_titled(column, &["name"])) {
+        Some(*titled)
     } else if is_serial(first) {
-        Some(usize::from(has_a_word_for_each_row(second)))
+        Some(if has_a_word_for_each_row(second) { second } else { first })
     } else if last.title.is_some() && has_a_word_for_each_row(last) {
-        Some(rest.len())
-    } else if first_is_names.is_none() {
+        Some(last)
+    } else if may_ask && (first_is_names.is_none() || may_hold_diagnoses(first, rest)) {
         let cause = format!(
-            "{:?} may be a test, or may name the rows; say which with `--no-names` or `--names`",
-            first.name()
+            "{:?} may be a test, or may name the rows, or be what to identify; say which with {}, {} or {}",
+            first.name(),
+            options.spelled("--no-names", "names=False"),
+            options.spelled("--names", "names=True"),
+            options.spelled(
+                &format!("--identify {}", first.number),
+                &format!("identify={}", first.number)
+            )
         );
         return Err(FormatError::new(grid.lines[0], cause));
     } else {
         None
-    })
+    };
+    let names = names.filter(|names| !options.makes_a_test(names));
+    Ok(names.and_then(|names| grid.columns.iter().position(|c| c.number == names.number)))
+}
+
+/// Whether `column` has words of its own, and more of them than any of the `tests` has.
+fn may_hold_diagnoses(column: &Column, tests: &[&Column]) -> bool {
+    let words = |column: &Column| column.meanings().iter().filter(|m| m.is_word()).count();
+    let own = words(column);
+    own > 2
+        && column.cells.len() > 2 * own
+        && !are_yes_or_no(&column.meanings())
+        && tests.iter().all(|test| words(test) < own)
+        && !are_results_in(&column.meanings(), tests)
 }
 
 /// Whether the cells of `column` are names, to judge by the `tests`; `None` if they may be.
-fn holds_names(column: &Column, tests: &[Column]) -> Option<bool> {
+fn holds_names(column: &Column, tests: &[&Column]) -> Option<bool> {
     let meanings = column.meanings();
     let rows = (0..column.cells.len()).filter(|&row| !column.typed(row).is_empty()).count();
     // A stray word among yes and no is a slip in a test's column.
@@ -97,7 +135,7 @@ fn holds_names(column: &Column, tests: &[Column]) -> Option<bool> {
 }
 
 /// Whether most of a few `meanings` are results in `columns` too, as `low` and `high` may be.
-fn are_results_in(meanings: &[&Meaning], columns: &[Column]) -> bool {
+fn are_results_in(meanings: &[&Meaning], columns: &[&Column]) -> bool {
     let is_result =
         |meaning: &&&Meaning| columns.iter().any(|c| c.find(|m| m == **meaning).is_some());
     meanings.len() <= 8 && 2 * meanings.iter().filter(is_result).count() > meanings.len()

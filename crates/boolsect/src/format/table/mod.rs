@@ -3,6 +3,7 @@
 mod cell;
 mod grid;
 mod layout;
+mod options;
 mod results;
 
 use itertools::Itertools;
@@ -10,26 +11,14 @@ use rustc_hash::FxHashSet;
 
 use self::cell::Meaning;
 use self::grid::{Column, Grid};
-use self::results::{blank_result, check_known, read_test};
+pub use self::options::TableOptions;
+use self::results::{blank_result, read_test, read_weights};
 use super::FormatError;
-use crate::measure::Table;
+use crate::measure::{Table, Test};
 use crate::words::counted;
 
-/// What the reader of a table is told, rather than left to guess.
-#[derive(Clone, Debug, Default)]
-pub struct TableOptions {
-    /// Whether the first row names the tests.
-    pub header: Option<bool>,
-    /// Whether the first column names the candidates.
-    pub names: Option<bool>,
-    /// The result that a blank cell stands for.
-    pub blank: Option<String>,
-    /// Columns that are no tests, by title or by number from 1.
-    pub ignore: Vec<String>,
-    /// Whether cells that are typed differently are different results, like `A` and `a`, and
-    /// those like `?` are results too.
-    pub literal: bool,
-}
+/// More rows than this without names are likelier to be cases than candidates.
+const MOST_UNNAMED: usize = 20;
 
 /// A table, and how it was read.
 #[derive(Clone, Debug)]
@@ -42,13 +31,13 @@ pub struct Reading {
     pub(super) lines: Vec<usize>,
 }
 
-/// Reads a table with a row for each candidate and a column for each test.
+/// Reads a table with a row for each candidate or case, and a column for each test.
 pub fn read_table(text: &str, options: &TableOptions) -> Result<Reading, FormatError> {
     let mut grid = Grid::read(text)?;
     let top = grid.lines[0];
     let at_top = |cause: String| FormatError::new(top, cause);
     let mut notes = Vec::from_iter((top > 1).then(|| format!("the table starts on line {top}")));
-    let has_header = options.header.map_or_else(|| layout::has_header(&grid), Ok)?;
+    let has_header = options.header.map_or_else(|| layout::has_header(&grid, options), Ok)?;
     if has_header {
         grid.take_header();
     }
@@ -58,58 +47,105 @@ pub fn read_table(text: &str, options: &TableOptions) -> Result<Reading, FormatE
     if grid.lines.is_empty() {
         return Err(at_top("there is a header, but no rows under it".into()));
     }
-    let is_called = |column: &Column, name: &String| {
-        Meaning::of(name) == Meaning::of(&column.name()) || *name == column.number.to_string()
-    };
-    let is_missing = |name: &&String| !grid.columns.iter().any(|column| is_called(column, name));
-    if let Some(name) = options.ignore.iter().find(is_missing) {
-        return Err(at_top(format!("there is no column {name:?} to ignore")));
-    }
-    let is_ignored = |column: &Column| options.ignore.iter().any(|name| is_called(column, name));
-    let names = match options.names {
-        Some(names) => names.then_some(0),
-        // A first column that is ignored is no test either way, so there is nothing to ask.
-        None if is_ignored(&grid.columns[0]) => layout::names_column(&grid).unwrap_or(None),
-        None => layout::names_column(&grid)?,
-    };
-    for (row, what) in layout::totals_and_units(&grid, names) {
+    options.check_columns(&grid.columns).map_err(at_top)?;
+    let names = layout::names_column(&grid, options)?;
+    let called = |name: &Option<String>| grid.columns.iter().position(|c| c.is_one_of(name));
+    let (identified, weighing) = (called(&options.identify), called(&options.weights));
+    for (row, what) in layout::totals_and_units(&grid, names.or(identified)) {
         notes.push(format!("line {} is left out as a row of {what}", grid.remove(row)));
     }
 
-    let Grid { mut columns, lines } = grid;
-    let names = names.map(|names| columns.remove(names));
-    columns.retain(|column| !is_ignored(column));
-    for column in columns.extract_if(.., |column| layout::is_no_test(column, names.is_some())) {
+    let Grid { columns, lines } = grid;
+    let mut columns = columns.into_iter().map(Some).collect_vec();
+    let [identified, weighing, names] =
+        [identified, weighing, names].map(|place| columns[place?].take());
+    let mut columns = columns.into_iter().flatten().collect_vec();
+    columns.retain(|column| !column.is_one_of(&options.ignore));
+    let has_names = names.is_some() || identified.is_some();
+    let is_no_test = |c: &mut Column| !options.makes_a_test(c) && layout::is_no_test(c, has_names);
+    for column in columns.extract_if(.., is_no_test) {
         notes.push(format!("{:?} is taken to be no test", column.name()));
     }
-    let candidates = candidates(names.as_ref(), &lines, &mut notes);
-    let blank = blank_result(&columns, &lines, options)?;
-    let titles = distinct(columns.iter().map(|column| (column.name(), column.number)), "column");
-    let mut tests = Vec::new();
-    for (column, title) in columns.into_iter().zip(titles) {
-        if !options.literal {
-            check_known(&column, &lines, &title)?;
-        }
-        tests.push(read_test(column, title, &blank, options.literal, &mut notes));
-    }
+    let tests = read_tests(columns, &lines, options, &mut notes)?;
 
-    let names = names.map(|column| format!("named in column {}", column.number));
+    if !has_names && lines.len() > MOST_UNNAMED {
+        let option = options.spelled("--identify", "identify");
+        notes.push(format!("each row is a candidate; to find one column's value, use {option}"));
+    }
+    let place = names.as_ref().map(|column| format!("named in column {}", column.number));
     let header = has_header.then(|| format!("named on line {top}"));
-    let [names, header] = [names, header].map(|place| place.unwrap_or("not named".to_owned()));
-    let (rows, columns) = (counted(candidates.len(), "row"), counted(tests.len(), "test"));
-    notes.push(format!("{rows}, {names}; {columns}, {header}"));
-    let table = Table::new(candidates, tests).map_err(|error| at_top(error.to_string()))?;
-    Ok(Reading { table, notes, lines })
+    let [mut place, header] = [place, header].map(|place| place.unwrap_or("not named".to_owned()));
+    let (rows, columns) = (counted(lines.len(), "row"), counted(tests.len(), "test"));
+    let table = match identified {
+        Some(column) => {
+            let values = results::read_values(column, &lines, options, &mut notes)?;
+            let kinds =
+                format!("with {} to identify", counted(values.iter().unique().count(), "value"));
+            place = if names.is_some() { format!("{place}, {kinds}") } else { kinds };
+            Table::new(values, tests).map(Table::by_name)
+        }
+        None => Table::new(candidates(names.as_ref(), &lines, options, &mut notes), tests),
+    };
+    notes.push(format!("{rows}, {place}; {columns}, {header}"));
+    let weights = weighing.map(|column| read_weights(&column, &lines)).transpose()?;
+    let table = match weights.or_else(|| options.average.then(|| vec![1.0; lines.len()])) {
+        Some(weights) => table.and_then(|table| table.weighted(weights)),
+        None => table,
+    };
+    Ok(Reading { table: table.map_err(|error| at_top(error.to_string()))?, notes, lines })
+}
+
+fn read_tests(
+    columns: Vec<Column>,
+    lines: &[usize],
+    options: &TableOptions,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Test>, FormatError> {
+    let blank = blank_result(&columns, lines, options)?;
+    let titles = distinct(columns.iter().map(|column| (column.name(), column.number)), "column");
+    let (mut tests, mut first_open) = (Vec::new(), None);
+    for (column, title) in columns.into_iter().zip(titles) {
+        let (test, open) = read_test(column, title, &blank, lines, options, notes)?;
+        first_open = first_open.or(open.map(|typed| format!("{typed:?} under {:?}", test.name)));
+        tests.push(test);
+    }
+    if let Some(first) = first_open {
+        let open = |test: &Test| test.results.iter().filter(|&&r| test.is_open(r)).count();
+        notes.push(format!(
+            "with {} like {first}, a row goes down each branch that it may; if those are results, use {}",
+            counted(tests.iter().map(open).sum::<usize>(), "cell"),
+            options.spelled("--literal", "literal=True")
+        ));
+    }
+    let guessed = tests.iter().filter(|test| test.ordered).map(|test| format!("{:?}", test.name));
+    if let names @ [_, ..] = &guessed.collect_vec()[..] {
+        let others = (names.len() > 4).then(|| format!(" and {} more", names.len() - 4));
+        notes.push(format!(
+            "thresholds are put on {}{}; to take each number as a result, use {}",
+            names.iter().take(4).join(", "),
+            others.unwrap_or_default(),
+            options.spelled("--exact", "exact")
+        ));
+    }
+    Ok(tests)
 }
 
 /// A different name for each row.
-fn candidates(names: Option<&Column>, lines: &[usize], notes: &mut Vec<String>) -> Vec<String> {
+fn candidates(
+    names: Option<&Column>,
+    lines: &[usize],
+    options: &TableOptions,
+    notes: &mut Vec<String>,
+) -> Vec<String> {
     let name = |row: usize| match names.map(|names| names.typed(row)) {
         Some(name) if !name.is_empty() => name.to_owned(),
         _ => format!("row {}", row + 1),
     };
     if let Some(name) = (0..lines.len()).map(name).duplicates().next() {
-        notes.push(format!("{name:?} names several rows, which count as different candidates"));
+        notes.push(format!(
+            "{name:?} names several rows, which count as different candidates without {}",
+            options.spelled("--identify", "identify")
+        ));
     }
     distinct(lines.iter().enumerate().map(|(row, &line)| (name(row), line)), "line")
 }
@@ -117,6 +153,11 @@ fn candidates(names: Option<&Column>, lines: &[usize], notes: &mut Vec<String>) 
 /// Whether a result says yes or no.
 pub(super) fn truth(result: &str) -> Option<bool> {
     Meaning::of(result).truth()
+}
+
+/// The number that a result spells.
+pub(super) fn number(result: &str) -> Option<f64> {
+    Meaning::of(result).number()
 }
 
 /// The names, with their places added where they repeat.

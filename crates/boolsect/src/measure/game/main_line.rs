@@ -202,6 +202,7 @@ mod tests {
                 results: (0..rows)
                     .map(|_| u32::from(rng.random_bool(0.25)) * rng.random_range(1..arity))
                     .collect(),
+                ..Test::default()
             };
             let table = Table::new(vec![String::new(); rows], (0..tests).map(test).collect());
             let table = table.expect("each test has a result for each row");

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use crate::measure::Dimension::{Aidim, Eaidim, Lc, Udim};
 use crate::measure::game::{Best, Game};
-use crate::measure::hunt::{Hunt, Rule};
+use crate::measure::hardest::{HardestFunction, Rule};
 use crate::measure::{
     Budget, Class, Dimension, Enforcing, Finding, Problem, Protocol, ProtocolChoice, QueryKind,
     Stopped, Value, Witness,
@@ -123,7 +123,7 @@ impl<'a> Column<'a> {
         if finding.is_settled() {
             return Ok(());
         }
-        Hunt::identifying(problem, rule).among_functions(finding, budget)
+        HardestFunction::identifying(problem, rule).among_functions(finding, budget)
     }
 
     pub fn finding(&mut self, dimension: Dimension) -> &mut Finding {
@@ -180,7 +180,7 @@ impl<'a> Column<'a> {
             }
             // A function that is hard for the smaller dimension is at least as hard for the larger.
             let witness = match large {
-                Aidim => Hunt::identifying(problem, Rule::Scheme)
+                Aidim => HardestFunction::identifying(problem, Rule::Scheme)
                     .scheme(&problem.legal_under(f))
                     .map(|answers| Witness::Scheme { function: f.clone(), answers }),
                 Udim => Some(Witness::Function(f.clone())),

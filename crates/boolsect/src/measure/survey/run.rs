@@ -10,7 +10,7 @@ use crate::measure::Dimension::{
     Aidim, Cdim, Covdim, Eaidim, Etdim, Lc, Littlestone, Scdim, Teaching, Udim, Vc,
 };
 use crate::measure::QueryKind::{Equivalence, Membership, Subset};
-use crate::measure::hunt::{Hunt, Rule};
+use crate::measure::hardest::{HardestFunction, Rule};
 use crate::measure::shatter::{littlestone, vc};
 use crate::measure::{
     Budget, Class, Dimension, Finding, Problem, Sample, Stopped, TruthTable, Value, Witness,
@@ -156,7 +156,8 @@ impl<'a> Run<'a> {
             Vc => return vc(membership, finding, budget),
             Littlestone => return littlestone(membership, finding, budget),
             Teaching => {
-                return Hunt::identifying(membership, Rule::Legal).among_concepts(finding, budget);
+                return HardestFunction::identifying(membership, Rule::Legal)
+                    .among_concepts(finding, budget);
             }
             Scdim => Rule::Scheme,
             _ => Rule::Legal,
@@ -169,7 +170,7 @@ impl<'a> Run<'a> {
         // Under membership queries, the example (x, b) is answer 2x + b.
         let against = |h: &_| (0..self.class.points()).map(|x| example_against(h, x)).collect_vec();
         let counterexamples = self.hypotheses.iter().map(against).collect_vec();
-        Hunt::refuting(membership, rule, self.hypotheses, &counterexamples)
+        HardestFunction::refuting(membership, rule, self.hypotheses, &counterexamples)
             .among_functions(finding, budget)
     }
 

@@ -35,7 +35,7 @@ pub(super) enum Rule {
     Adaptive,
 }
 
-pub(super) struct Hunt<'a> {
+pub(super) struct HardestFunction<'a> {
     problem: &'a Problem<'a>,
     rule: Rule,
     /// The adversary must give one answer from each of these lists.
@@ -50,16 +50,24 @@ pub(super) struct Hunt<'a> {
     open_game: Option<Game<ProtocolBoard<'a>>>,
 }
 
-impl<'a> Hunt<'a> {
-    /// The hunt for EAIdim, AIdim or Udim. Under [`Rule::Adaptive`] the value must be finite.
+impl<'a> HardestFunction<'a> {
+    /// The search for EAIdim, AIdim or Udim. Under [`Rule::Adaptive`] the value must be finite.
     pub fn identifying(problem: &'a Problem<'a>, rule: Rule) -> Self {
         let mut spares = vec![];
         problem.spared.sizes(&problem.all(), &mut spares);
         let demands = problem.protocol().lists().filter(|_| rule == Rule::Scheme).collect();
-        Hunt { problem, rule, demands, hypotheses: None, survivors: 1, spares, open_game: None }
+        HardestFunction {
+            problem,
+            rule,
+            demands,
+            hypotheses: None,
+            survivors: 1,
+            spares,
+            open_game: None,
+        }
     }
 
-    /// The hunt for cdim or scdim: the adversary gives one of the `counterexamples` to each of
+    /// The search for cdim or scdim: the adversary gives one of the `counterexamples` to each of
     /// `hypotheses`, and the learner must rule out the whole class.
     pub fn refuting(
         membership: &'a Problem<'a>,
@@ -68,8 +76,8 @@ impl<'a> Hunt<'a> {
         counterexamples: &'a [Vec<u32>],
     ) -> Self {
         let demands = counterexamples.iter().map(Vec::as_slice).collect();
-        let hunt = Hunt::identifying(membership, Rule::Legal);
-        Hunt { rule, demands, hypotheses: Some(hypotheses), survivors: 0, ..hunt }
+        let search = HardestFunction::identifying(membership, Rule::Legal);
+        HardestFunction { rule, demands, hypotheses: Some(hypotheses), survivors: 0, ..search }
     }
 
     /// Settles `finding` as the maximum over the concepts alone.

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Hunt;
+use super::HardestFunction;
 use crate::logic::Lit;
 use crate::measure::budget::deeper;
 use crate::measure::game::{EXHAUSTIVE, Game, Verdict};
@@ -16,8 +16,8 @@ struct Escapes<'a> {
     seen: FxHashSet<(Set, u32)>,
 }
 
-impl Hunt<'_> {
-    /// [`Hunt::examine`] for Udim.
+impl HardestFunction<'_> {
+    /// [`HardestFunction::examine`] for Udim.
     pub(super) fn play(
         &mut self,
         f: &TruthTable,
