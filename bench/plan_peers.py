@@ -3,9 +3,9 @@
 
 A TABLE is FILE:COLUMN, a CSV file with a header, plain or as gzip. All three get the same 0/1
 columns: one for each result of a test, `?` included, or for each of 8 quantiles of a column of many
-numbers. Of rows that are then equal, the first is kept. A peer is told the depth that boolsect found,
-and only has to find a tree without errors there, and that there is none a level less deep. Its time
-is the CPU time of those two fits; boolsect's is that of its whole process.
+numbers. Of rows that are then equal, the first is kept. A peer is told the depth that boolsect
+found, and only has to find a tree without errors there, and that there is none a level less deep.
+Its time is the CPU time of those two fits; boolsect's is that of its whole process.
 """
 
 import argparse

@@ -101,12 +101,15 @@ class Stream:
     def report(self) -> tuple[_Printed, list[str]]: ...
     def save(self, path: _Path) -> None: ...
 
-class Lesson:
+class Learning:
     MAX_VARIABLES: int
     def __init__(
         self,
         concept_class: str,
         protocol: str,
+        learner: str | None,
+        adversary: str | None,
+        accuracy: tuple[float, float, float | None],
         counterexamples: str,
         plain: bool,
         seed: int,
@@ -117,6 +120,7 @@ class Lesson:
     def expression(self, text: str, vars: int | None) -> tuple[_Printed, bytes]: ...
     def file(self, file: _File, output: str | None) -> tuple[_Printed, bytes]: ...
     def function(self, f: Callable[[bytes], bool], names: list[str]) -> tuple[_Printed, bytes]: ...
+    def command(self, command: Command, names: list[str]) -> tuple[_Printed, bytes]: ...
     def teacher(self, adapter: object, names: list[str]) -> tuple[_Printed, bytes]: ...
 
 class Hypothesis:

@@ -57,16 +57,6 @@ class Teacher:
         raise NotImplementedError
 
 
-class Oracle(Teacher):
-    """A function as a teacher of membership queries alone."""
-
-    def __init__(self, function: Function) -> None:
-        self._function = function
-
-    def membership(self, on: Configuration) -> bool | int:
-        return self._function(on)
-
-
 class Adapter:
     """Puts the compiled learner's queries to a teacher, in terms of names."""
 

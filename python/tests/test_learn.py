@@ -82,6 +82,35 @@ def test_a_result_that_no_one_can_confirm_is_not_called_proved():
     assert "does not answer equivalence" in boolsect.learn(Device(), 1000).reason
 
 
+def test_a_function_of_many_variables_is_sampled_and_its_calls_are_counted():
+    calls = []
+    names = [*NAMES, *(f"k{i}" for i in range(35))]
+    result = boolsect.learn(lambda on: calls.append(on) or target(on), names, epsilon=0.02)
+    assert (result.status, result.proved, result.epsilon) == ("approximate", False, 0.02)
+    assert result.expression == "a & !b | c & d" and result.calls == len(calls) < 1000
+
+
+def test_a_command_is_true_where_it_fails():
+    command = boolsect.Command(["sh", "-c", '[ -z "$a" ] || [ -n "$b" ]'], env=True)
+    result = boolsect.learn(command, ["a", "b", "c"])
+    assert (result.expression, result.proved, result.calls) == ("a & !b", True, 8)
+    with pytest.raises(boolsect.Error, match="exit status 125"):
+        boolsect.learn(boolsect.Command(["sh", "-c", "exit 125"], env=True), 2)
+
+
+def test_learners_and_adversaries_go_by_name():
+    options = {"concept_class": "disjunctions", "protocol": "mistakes"}
+    chosen = boolsect.learn("x7 | x90 | x31", 200, **options)
+    named = boolsect.learn("x7 | x90 | x31", 200, learner="elimination", **options)
+    assert chosen.formula == named.formula and chosen.queries <= chosen.bound < named.queries
+    forced = boolsect.learn("x1 | x2", 64, adversary="shattering", **options)
+    assert forced.queries >= forced.forced == 10
+    options = {"concept_class": "singletons", "protocol": "membership"}
+    assert boolsect.learn(None, 3, adversary="aidim", **options).queries == 7
+    with pytest.raises(boolsect.Error, match="The learners are"):
+        boolsect.learn("a", learner="guess")
+
+
 def test_an_exception_arrives_as_itself_and_ends_the_queries():
     calls = []
 
@@ -98,7 +127,7 @@ def test_an_exception_arrives_as_itself_and_ends_the_queries():
 
 def test_bad_input_is_refused_by_name():
     with pytest.raises(boolsect.Error, match="has no learner under"):
-        boolsect.learn("a", concept_class="horn", protocol="membership")
+        boolsect.learn("x1", 100, concept_class="horn", protocol="membership")
     with pytest.raises(TypeError, match="not None"):
         boolsect.learn(lambda on: None, 3)
     liar = type("Liar", (BruteForce,), {"equivalence": lambda *_: ["z"]})

@@ -29,11 +29,16 @@ def test_a_plan_identifies_each_candidate_however_the_table_is_given():
 
 
 def test_a_plan_finds_a_columns_value_by_thresholds_at_the_least_cost():
-    cases = {i: {"heat": 20 + i, "smoke": i >= 12, "state": "fire" if i >= 12 else "ok"} for i in range(16)}
+    cases = {
+        i: {"heat": 20 + i, "smoke": i >= 12, "state": "fire" if i >= 12 else "ok"}
+        for i in range(16)
+    }
     plan = boolsect.plan(cases, identify="state", costs={"smoke": 2.5})
     leaves = {"yes": {"candidates": ["ok"]}, "no": {"candidates": ["fire"]}}
     assert (plan.cost, plan.tree) == (1, {"test": "heat", "at_most": 31.5, "outcomes": leaves})
-    assert len(boolsect.plan(cases, identify=4, exact="heat", ignore=["smoke"]).tree["outcomes"]) == 16
+    assert (
+        len(boolsect.plan(cases, identify=4, exact="heat", ignore=["smoke"]).tree["outcomes"]) == 16
+    )
     cases[3]["heat"] = float("nan")
     plan = boolsect.plan(cases, identify="state", costs={"smoke": 2.5})
     assert (plan.cost, plan.tree["test"], plan.optimal) == (2.5, "smoke", True)

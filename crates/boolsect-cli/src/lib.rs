@@ -15,6 +15,7 @@ use std::ffi::OsString;
 use clap::{Parser, Subcommand};
 
 pub use exit::Exit;
+pub use learn::CommandFunction;
 
 /// git bisect for Boolean formulas: find the exact condition under which a command fails.
 #[derive(Parser)]
@@ -36,7 +37,7 @@ enum Command {
     Dims(measure::dims::Args),
     Plan(measure::plan::Args),
     Stream(stream::Args),
-    Learn(learn::Args),
+    Learn(Box<learn::Args>),
     Completions(completions::Args),
 }
 
@@ -71,7 +72,7 @@ fn dispatch(command: Command) -> anyhow::Result<Exit> {
         Command::Dims(args) => measure::dims::run(args),
         Command::Plan(args) => measure::plan::run(args),
         Command::Stream(args) => stream::run(args),
-        Command::Learn(args) => learn::run(args),
+        Command::Learn(args) => learn::run(*args),
         Command::Completions(args) => completions::run(args),
     }
 }

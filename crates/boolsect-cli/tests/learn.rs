@@ -53,6 +53,42 @@ fn a_result_is_written_as_a_pla_or_an_expression() {
 }
 
 #[test]
+fn a_command_is_learned_where_it_fails_and_each_run_is_counted() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(
+        folder.path().join("knobs"),
+        ('a'..='t').map(|c| format!("{c}\n")).collect::<String>(),
+    )
+    .unwrap();
+    let script = r#"echo >>runs; [ -z "$c" ] || [ -n "$q" ]"#;
+    let args =
+        ["--knobs", "knobs", "--epsilon", "0.1", "--env", "--json", "--", "sh", "-c", script];
+    let (status, stdout, stderr) = learn(folder.path(), &args);
+    assert_eq!(status, 0, "{stderr}");
+    let report: Value = serde_json::from_str(&stdout).unwrap();
+    assert_eq!(
+        (&report["expression"], &report["status"]),
+        (&json!("c & !q"), &json!("approximate"))
+    );
+    assert_eq!(report["calls"], fs::read(folder.path().join("runs")).unwrap().len());
+}
+
+#[test]
+fn each_command_in_the_page_on_the_papers_runs() {
+    let commands = include_str!("../../../docs/papers.md")
+        .split('`')
+        .filter_map(|code| code.strip_prefix("boolsect "));
+    let mut count = 0;
+    for line in commands.filter(|line| line.contains("--")) {
+        let line = format!("{} {}", env!("CARGO_BIN_EXE_boolsect"), line.replace("\\|", "|"));
+        let output = Command::new("sh").args(["-c", &line]).output().unwrap();
+        assert!(output.status.success(), "{line}: {output:?}");
+        count += 1;
+    }
+    assert!(count > 30, "{count}");
+}
+
+#[test]
 fn what_cannot_be_done_is_said_with_the_right_status() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("toggle.aag"), "aag 1 0 1 1 0\n2 3\n2\n").unwrap();
@@ -62,7 +98,19 @@ fn what_cannot_be_done_is_said_with_the_right_status() {
         (&["missing.pla"], 2, "cannot read missing.pla"),
         (&["--expr", "x9", "--vars", "3"], 2, "unknown name `x9`"),
         (&["--expr", "a", "--class", "tree"], 2, "decision-tree[:M]"),
-        (&["--expr", "a", "--class", "horn", "--protocol", "subset"], 2, "membership+equivalence"),
+        (&["--expr", &sum, "--class", "horn", "--protocol", "subset"], 2, "membership+equivalence"),
+        (&["--expr", "a", "--learner", "horn", "--protocol", "subset"], 2, "It does under"),
+        (&["--expr", "a", "--learner", "guess"], 2, "winnow"),
+        (&["--expr", "a", "--epsilon", "1"], 2, "epsilon must be"),
+        (&["--vars", "3"], 2, "give the teacher"),
+        (&["--", "true", "{}"], 2, "--vars or --knobs"),
+        (&["--vars", "3", "--", "sh", "-c", "exit 125", "{}"], 2, "but exit status 125"),
+        (&["--vars", "3", "--", "sh", "-c", "exit 127", "{}"], 2, "but exit status 127"),
+        (
+            &["--vars", "3", "--time-limit", "50ms", "--", "sh", "-c", "sleep 60", "{}"],
+            1,
+            "time limit",
+        ),
         (&["--expr", "!a", "--class", "monotone-dnf"], 1, "not monotone"),
         (&["--expr", &sum, "--max-queries", "9"], 1, "limit of 9 queries"),
         (&["--expr", &sum, "--time-limit", "50ms"], 1, "time limit"),

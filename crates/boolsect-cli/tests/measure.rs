@@ -97,7 +97,7 @@ fn bad_input_is_named() {
     for (line, message) in [
         ("dims --class all --vars 5", "too large to list"),
         ("dims --class dnf:2 --vars 100", "too large to list"),
-        ("dims --class horn --vars 3", "no class is called"),
+        ("dims --class horns:2 --vars 3", "no class is called"),
         ("dims c --protocol oracle", "no query is called"),
         ("dims c --protocol-file p", "p: line 2: not complete"),
         ("plan t", "t: line 3: this row has 2 cells"),

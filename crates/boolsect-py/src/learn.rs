@@ -1,20 +1,22 @@
-//! Learning by queries, from a circuit, a function or a teacher written in Python.
+//! Learning by queries, from a circuit, a function, a command or a teacher written in Python.
 
 use std::io::Write;
 use std::sync::Arc;
 
 use boolsect::format::{MAX_VARIABLES, Names, Target};
-use boolsect::lesson::{self, Report};
-use boolsect::logic::{Assignment, Circuit, Closure, Formula};
-use boolsect::protocol::{Answer, Query, Stop, Teacher};
+use boolsect::lesson::{self, Lesson, Report};
+use boolsect::logic::{Assignment, Circuit, Formula};
+use boolsect::protocol::{Accuracy, Answer, Query, Stop, Teacher};
+use boolsect_cli::CommandFunction;
 use pyo3::prelude::*;
 
 use crate::convert::{File, Printed, duration, error, flags, printed};
+use crate::explain::Command;
 use crate::interrupt::Interrupt;
 
 #[pyclass(frozen, module = "boolsect._native")]
-pub struct Lesson {
-    lesson: lesson::Lesson,
+pub struct Learning {
+    lesson: Lesson,
     trace: bool,
 }
 
@@ -22,22 +24,28 @@ pub struct Lesson {
 type Learned = (Printed, Vec<u8>);
 
 #[pymethods]
-impl Lesson {
+impl Learning {
     #[new]
     #[expect(clippy::too_many_arguments, reason = "they are Python's keyword arguments")]
     fn new(
         concept_class: &str,
         protocol: &str,
+        learner: Option<&str>,
+        adversary: Option<&str>,
+        accuracy: (f64, f64, Option<f64>),
         counterexamples: &str,
         plain: bool,
         seed: u64,
         max_queries: Option<u64>,
         time_limit: f64,
         trace: bool,
-    ) -> PyResult<Lesson> {
-        let lesson = lesson::Lesson {
+    ) -> PyResult<Learning> {
+        let lesson = Lesson {
             class: concept_class.parse().map_err(error)?,
             protocol: protocol.parse().map_err(error)?,
+            learner: learner.map(str::parse).transpose().map_err(error)?.unwrap_or_default(),
+            adversary: adversary.map(str::parse).transpose().map_err(error)?,
+            accuracy: Accuracy { epsilon: accuracy.0, delta: accuracy.1, density: accuracy.2 },
             counterexamples: counterexamples.parse().map_err(error)?,
             plain,
             seed,
@@ -46,7 +54,7 @@ impl Lesson {
             ..Default::default()
         };
         lesson.check().map_err(error)?;
-        Ok(Lesson { lesson, trace })
+        Ok(Learning { lesson, trace })
     }
 
     #[classattr]
@@ -64,20 +72,35 @@ impl Lesson {
     /// Learns `f`, which takes [`flags`]. The library answers the other queries from it.
     fn function(&self, py: Python, f: Py<PyAny>, names: Vec<String>) -> PyResult<Learned> {
         let (vars, names) = (names.len(), Names(names.into_iter().enumerate().collect()));
-        self.hold(py, |lesson, trace, interrupt| {
-            // After an exception the value is made up, but the report is then thrown away.
-            let f = Closure(|x: &Assignment| {
-                let call = |py: Python| f.bind(py).call1((flags(x),))?.extract();
-                interrupt.call(call).unwrap_or(false)
-            });
-            lesson.run_on_formula(vars, &f, &names, trace, |_| {})
+        self.run(py, |lesson, trace, interrupt| {
+            let call = |x: &Assignment, _: &_| {
+                interrupt
+                    .call(|py| f.bind(py).call1((flags(x),))?.extract())
+                    .ok_or(Stop::Interrupted)
+            };
+            lesson.run_on_function(vars, call, &names, trace, |_| {})
+        })
+    }
+
+    fn command(&self, py: Python, command: &Command, names: Vec<String>) -> PyResult<Learned> {
+        let black_box =
+            command.0.clone().ok_or_else(|| error("a Command needs a program to run"))?;
+        let f = CommandFunction::new(black_box, names).map_err(|cause| match cause.downcast() {
+            Ok(cause) => error(boolsect_exec::Error::with_keywords(&cause)),
+            Err(cause) => error(cause),
+        })?;
+        self.run(py, |lesson, trace, _| {
+            let call = |x: &Assignment, cancel: &_| f.call(x, cancel);
+            let mut report = lesson.run_on_function(f.vars(), call, &f.names(), trace, |_| {})?;
+            report.notes.push(CommandFunction::NOTE.to_owned());
+            Ok(report)
         })
     }
 
     /// Learns from the adapter in `_teacher.py`.
     fn teacher(&self, py: Python, adapter: Py<PyAny>, names: Vec<String>) -> PyResult<Learned> {
         let (vars, names) = (names.len(), Names(names.into_iter().enumerate().collect()));
-        self.hold(py, |lesson, trace, interrupt| {
+        self.run(py, |lesson, trace, interrupt| {
             let mut teacher = PythonTeacher { adapter, vars, names: Arc::new(names), interrupt };
             let names = teacher.names.clone();
             lesson.run_on(&mut teacher, &names, trace, |_| {})
@@ -85,25 +108,21 @@ impl Lesson {
     }
 }
 
-impl Lesson {
+impl Learning {
     fn target(&self, py: Python, target: Target) -> PyResult<Learned> {
-        self.hold(py, |lesson, trace, _| lesson.run(&target, trace, |_| {}))
+        self.run(py, |lesson, trace, _| lesson.run(&target, trace, |_| {}))
     }
 
-    fn hold(
+    fn run(
         &self,
         py: Python,
-        run: impl FnOnce(
-            &lesson::Lesson,
-            Option<&mut dyn Write>,
-            &Interrupt,
-        ) -> Result<Report, lesson::Error>
+        run: impl FnOnce(&Lesson, Option<&mut dyn Write>, &Interrupt) -> Result<Report, lesson::Error>
         + Send,
     ) -> PyResult<Learned> {
         let mut trace = Vec::new();
         let report = py.detach(|| {
             let interrupt = Interrupt::new();
-            let lesson = lesson::Lesson { cancel: interrupt.cancel.clone(), ..self.lesson };
+            let lesson = Lesson { cancel: interrupt.cancel.clone(), ..self.lesson };
             let trace = self.trace.then_some(&mut trace as _);
             interrupt.during(|| run(&lesson, trace, &interrupt))?.map_err(error)
         })?;
@@ -159,7 +178,9 @@ impl PythonTeacher<'_> {
     }
 
     fn hypothesis(&self, formula: &dyn Formula) -> PyResult<Hypothesis> {
-        let circuit = Circuit::of(formula).ok_or_else(|| error("a hypothesis has no circuit"))?;
+        let circuit = Circuit::of(formula).ok_or_else(|| {
+            error("this learner's hypotheses cannot be given to a Teacher; give it a function")
+        })?;
         Ok(Hypothesis { circuit, vars: self.vars, names: self.names.clone() })
     }
 }

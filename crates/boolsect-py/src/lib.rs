@@ -21,7 +21,7 @@ mod native {
     #[pymodule_export]
     use crate::explain::{Command, Effort, Job, Reply, Search, Setup};
     #[pymodule_export]
-    use crate::learn::{Hypothesis, Lesson};
+    use crate::learn::{Hypothesis, Learning};
     #[pymodule_export]
     use crate::measure::{Class, Dimensions, Plan, TableOptions};
     #[pymodule_export]

@@ -106,7 +106,10 @@ impl Class {
     #[staticmethod]
     fn named(py: Python, name: &str, vars: usize) -> PyResult<Class> {
         let name: NamedClass = name.parse().map_err(error)?;
-        Ok(Class { class: py.detach(|| name.on(vars)).map_err(error)?, notes: Vec::new() })
+        Ok(Class {
+            class: py.detach(|| name.on(vars)).map_err(error)?,
+            notes: Vec::from_iter(name.note()),
+        })
     }
 
     #[staticmethod]

@@ -20,7 +20,7 @@ use crate::terminal;
 pub struct Args {
     /// One truth table a line, or a CSV table with a row for each concept; - for standard input
     file: Option<PathBuf>,
-    #[arg(long, value_name = "NAME", requires = "vars", help = format!("A class by name: {}", NamedClass::NAMES))]
+    #[arg(long, value_name = "NAME", requires = "vars", help = format!("A class by name: {}", NamedClass::NAMES.join(", ")))]
     class: Option<String>,
     /// The number of variables of that class
     #[arg(long, value_name = "N", conflicts_with = "file")]
@@ -79,7 +79,7 @@ impl<T: std::fmt::Display> std::fmt::Display for Named<'_, T> {
 pub fn run(args: Args) -> anyhow::Result<Exit> {
     let (name, mut class) = match (&args.file, args.class.as_ref().zip(args.vars)) {
         (Some(file), _) => (stem(file), args.read_class(file)?),
-        (_, Some((name, vars))) => (format!("{name}-{vars}"), named(name, vars)?),
+        (_, Some((name, vars))) => (format!("{name}-{vars}"), args.named(name, vars)?),
         _ => bail!("give a file, or --class and --vars"),
     };
     if args.close {
@@ -117,9 +117,15 @@ impl Args {
         Ok(class)
     }
 
+    fn named(&self, name: &str, vars: usize) -> anyhow::Result<Class> {
+        let class: NamedClass = name.parse()?;
+        self.search.tell(class.note().as_slice());
+        class.on(vars).with_context(|| format!("{name} on {vars} variables"))
+    }
+
     fn read_hypotheses(&self, name: &str, class: &Class) -> anyhow::Result<Class> {
         if name.parse::<NamedClass>().is_ok() || !Path::new(name).exists() {
-            return named(name, class.vars()?);
+            return self.named(name, class.vars()?);
         }
         let hypotheses = self.read_class(Path::new(name))?;
         let (found, points) = (hypotheses.points(), class.points());
@@ -143,10 +149,6 @@ impl Args {
             class: usual.class,
         })
     }
-}
-
-fn named(name: &str, vars: usize) -> anyhow::Result<Class> {
-    name.parse::<NamedClass>()?.on(vars).with_context(|| format!("{name} on {vars} variables"))
 }
 
 fn stem(file: &Path) -> String {

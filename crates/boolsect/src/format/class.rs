@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
-use super::table::truth;
+use super::table::{read_rows, truth};
 use super::text::statements;
-use super::{FormatError, TableOptions, read_table};
+use super::{FormatError, TableOptions};
 use crate::measure::{Class, TruthTable};
 use crate::words::counted;
 
@@ -15,7 +15,7 @@ pub fn read_class(text: &str, options: &TableOptions) -> Result<(Class, Vec<Stri
         statements(text).last().is_some_and(|(_, line)| line.contains([',', ';', '\t', '|']));
     let (mut notes, mut names, mut concepts) = (vec![], vec![], vec![]);
     if is_csv {
-        let reading = read_table(text, options)?;
+        let reading = read_rows(text, options)?;
         let points = reading.table.tests().len();
         concepts =
             reading.lines.iter().map(|&line| (line, TruthTable::constant(points, false))).collect();

@@ -12,6 +12,7 @@ pub use classes::{
     Cdnf, Conjunction, DecisionLists, Horn, KCnf, MonotoneBorder, MonotoneDnf, Negated,
     ParityByEquivalence, ParityByMembership, ReadOnce, TruthTable,
 };
+pub(crate) use proper::truth_tables;
 pub use proper::{Proper, ProperQueries, SampledHalving};
 pub use representation::{
     BranchingProgram, Choices, DeMorgan, DecisionList, DecisionTree, Representation,

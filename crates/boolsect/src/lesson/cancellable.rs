@@ -1,15 +1,15 @@
-//! Makes any teacher stop when a lesson is cancelled.
+//! Makes any teacher stop when a token is cancelled.
 
 use crate::Cancel;
 use crate::protocol::{Answer, Query, Stop, Teacher};
 
 /// A teacher that answers no query once `cancel` is cancelled.
-pub(super) struct Cancellable<'a> {
-    pub teacher: &'a mut dyn Teacher,
+pub(super) struct Cancellable<T> {
+    pub teacher: T,
     pub cancel: Cancel,
 }
 
-impl Teacher for Cancellable<'_> {
+impl<T: Teacher> Teacher for Cancellable<T> {
     fn vars(&self) -> usize {
         self.teacher.vars()
     }
@@ -21,5 +21,9 @@ impl Teacher for Cancellable<'_> {
 
     fn cancellation(&self) -> Cancel {
         self.cancel.clone()
+    }
+
+    fn is_exact(&self) -> bool {
+        self.teacher.is_exact()
     }
 }

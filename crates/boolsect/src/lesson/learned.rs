@@ -20,10 +20,11 @@ pub(super) struct Learned<'a> {
 }
 
 impl<'a> Learned<'a> {
-    pub fn new(result: &dyn Formula, cancel: &'a Cancel) -> Self {
-        let circuit = Circuit::of(result).expect("the library's learners give circuits");
+    /// `None` if `result` can only be evaluated.
+    pub fn new(result: &dyn Formula, cancel: &'a Cancel) -> Option<Self> {
+        let circuit = Circuit::of(result)?;
         let (covers, relevant) = Default::default();
-        Learned { circuit, own: result.as_dnf(), cancel, covers, relevant }
+        Some(Learned { circuit, own: result.as_dnf(), cancel, covers, relevant })
     }
 
     /// A short DNF of the function, for true, or of its negation.
@@ -53,7 +54,7 @@ impl<'a> Learned<'a> {
         };
         let preferred = match class {
             Class::KCnf(_) | Class::Horn => cnf(),
-            Class::Dnf(_) | Class::KDnf(_) | Class::MonotoneDnf => dnf(),
+            Class::Dnf(_) | Class::KDnf(_) | Class::MonotoneDnf(_) => dnf(),
             _ => None,
         };
         preferred.or_else(|| dnf().into_iter().chain(self.circuit.to_expr()).min_by_key(Expr::size))

@@ -1,220 +1,201 @@
-//! Which learner serves which class under which protocol.
+//! A learner and a transformation by name, made ready to run under a protocol.
 
-use super::{Class, Lesson, Protocol};
+use super::listed::Listed;
+use super::predicting::Predicting;
+use super::{Algorithm, Class, Lesson, Protocol, Transformation};
+use crate::learn::online::{Terms, WinnowByEquivalence};
 use crate::learn::{
     BranchingProgram, Cdnf, DeMorgan, DecisionList, DecisionLists, DecisionTree, Horn, KCnf,
     MonotoneBorder, MonotoneDnf, Negated, ParityByEquivalence, ParityByMembership, Proper,
     ProperQueries, ReadOnce, Representation, SampledHalving, TruthTable,
 };
-use crate::logic::{Dnf, Formula, count_terms};
+use crate::logic::{Dnf, Formula};
 use crate::protocol::{Learner, Shape, Stop, Teacher};
 use crate::reduce::{
-    ByMonotonicity, BySampling, ByTeacher, Focused, FocusedMembership, Implicants, InstanceOracle,
+    ByLearner, ByMonotonicity, BySampling, ByTeacher, Focused, FocusedMembership, Implicants,
 };
 
-/// With equivalence queries alone, the learners with a guarantee list terms, and take a query for
-/// every few. Past about this many, a sampled majority takes far fewer queries and less time.
-const MAX_TERMS_LISTED: f64 = 20_000.0;
+type AnyLearner = Box<dyn Learner<Output = Box<dyn Formula>>>;
+
+/// The queries that a learner asks.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Asks {
+    Membership,
+    Equivalence,
+    Both,
+    /// Those of the protocol itself, so that none is simulated.
+    Directly,
+}
 
 /// A learner of any type, with its description.
 pub(super) struct Method {
     pub name: String,
-    pub learner: Box<dyn Learner<Output = Box<dyn Formula>>>,
-    /// For a proper learner, which asks the protocol's own queries: what its sizes count.
+    pub learner: AnyLearner,
+    pub asks: Asks,
+    pub algorithm: Algorithm,
+    pub transformation: Option<Transformation>,
+    /// For a proper learner: what its sizes count.
     pub proper: Option<&'static str>,
-    /// Whether it was chosen over its plain form.
-    pub transformed: bool,
-}
-
-impl Method {
-    fn new(name: impl Into<String>, learner: impl Learner<Output: 'static> + 'static) -> Method {
-        Method {
-            name: name.into(),
-            learner: Box::new(Boxing(learner)),
-            proper: None,
-            transformed: false,
-        }
-    }
+    /// Whether its hypotheses have circuits, or can only be evaluated.
+    pub has_circuits: bool,
+    /// Whether its memory grows with the true variables of an instance.
+    pub is_sparse: bool,
 }
 
 impl Lesson {
-    /// The best learner for a target on `vars` variables, if the class has one under the protocol.
-    pub(super) fn method(&self, vars: usize) -> Option<Method> {
+    /// `None` if the protocol does not allow the learner, or that the transformation.
+    pub(super) fn method(
+        &self,
+        algorithm: Algorithm,
+        transformation: Option<Transformation>,
+        vars: usize,
+    ) -> Option<Method> {
+        use Transformation as T;
         let protocol = self.protocol;
-        let (membership, equivalence) = (protocol.has_membership(), protocol.has_equivalence());
-        let both = membership && equivalence;
-        let choice = Choice { lesson: self, vars };
-        if let Some(proper) = self.proper() {
-            return Some(proper);
-        }
-        Some(match self.class {
-            Class::KCnf(k) if equivalence || protocol == Protocol::Superset => {
-                choice.focused("elimination of clauses", KCnf(k))
+        let to_infinite = transformation.filter(|t| t.is_to_infinite());
+        let mut method = self.untransformed(algorithm, to_infinite, vars)?;
+        let has_equivalence = protocol.has_equivalence() || self.is_one_sided(algorithm);
+        let is_allowed = match method.asks {
+            Asks::Membership => protocol.has_membership(),
+            Asks::Equivalence => has_equivalence,
+            Asks::Both => protocol.has_membership() && has_equivalence,
+            Asks::Directly => transformation.is_none(),
+        };
+        let Some(transformation) = transformation else { return is_allowed.then_some(method) };
+        // Of the one-sided learners, the monotone one alone stays so on a projection.
+        let can_focus = protocol.has_membership()
+            && (protocol.has_equivalence() || algorithm == Algorithm::MonotoneDnf);
+        let learner = method.learner;
+        method.learner = match transformation {
+            _ if !is_allowed => return None,
+            _ if to_infinite.is_some() => learner,
+            T::Focused if can_focus => boxed(Focused(learner)),
+            _ if method.asks != Asks::Membership => return None,
+            T::ByTeacher if protocol == Protocol::ConstrainedInstance => {
+                boxed(FocusedMembership { learner, oracle: ByTeacher })
             }
-            Class::KDnf(k) if equivalence || protocol == Protocol::Subset => {
-                choice.focused("elimination of terms", Negated(KCnf(k)))
+            T::ByMonotonicity => boxed(FocusedMembership { learner, oracle: ByMonotonicity }),
+            T::BySampling => {
+                boxed(FocusedMembership { learner, oracle: BySampling::new(self.seed) })
             }
-            Class::KDecisionList(k) if equivalence => {
-                choice.focused("Rivest's decision lists", DecisionLists::new(Some(k)))
+            T::ByLearner => {
+                let oracle = ByLearner(self.untransformed(algorithm, None, vars)?.learner);
+                boxed(FocusedMembership { learner, oracle })
             }
-            Class::Parities if both => choice.focused("one query a variable", ParityByMembership),
-            Class::Parities if equivalence => {
-                Method::new("Gaussian elimination", ParityByEquivalence)
-            }
-            Class::Parities => {
-                let oracle = (BySampling::new(self.seed), "Theorem 7, randomised");
-                choice.by_membership("one query a variable", ParityByMembership, oracle)
-            }
-            Class::MonotoneDnf if both || protocol == Protocol::Superset => {
-                choice.focused("Angluin's monotone DNF", MonotoneDnf)
-            }
-            Class::MonotoneDnf if membership => {
-                choice.by_membership("minterms and maxterms", MonotoneBorder, MONOTONE)
-            }
-            Class::ReadOnce if membership => {
-                choice.by_membership("read-once witnesses", ReadOnce, MONOTONE)
-            }
-            Class::Horn if both => choice.focused("Angluin, Frazier and Pitt's Horn", Horn),
-            Class::Cdnf | Class::DecisionTree(_) if both => choice.focused("Bshouty's CDNF", Cdnf),
-            Class::Cdnf => return None,
-            class if both && class.is_general() && self.plain => {
-                Method::new("Bshouty's CDNF", Cdnf)
-            }
-            class if both && class.is_general() => {
-                Method::new("implicants by group testing", Implicants)
-            }
-            class if equivalence && class.is_general() && !self.plain && is_wide(class, vars) => {
-                Method::new("halving by a sampled majority", SampledHalving::new(self.seed))
-            }
-            // A DNF of m terms is also a CNF with m literals in a clause.
-            Class::Dnf(Some(m)) if equivalence || protocol == Protocol::Superset => {
-                Method::new("elimination of clauses", KCnf(m))
-            }
-            class if equivalence && class.is_general() => {
-                Method::new("Rivest's decision lists, ever wider", DecisionLists::new(None))
-            }
-            class
-                if protocol == Protocol::ConstrainedInstance
-                    && class.is_general()
-                    && !self.plain =>
-            {
-                transformed("truth table", TruthTable, (ByTeacher, "Theorem 7"))
-            }
-            Class::Any => Method::new("truth table", TruthTable),
             _ => return None,
+        };
+        let name = format!("{}, under {}", method.name, transformation.title());
+        Some(Method { name, transformation: Some(transformation), ..method })
+    }
+
+    /// Whether its hypotheses err on one side only, about which the protocol's one kind of query asks.
+    fn is_one_sided(&self, algorithm: Algorithm) -> bool {
+        let side = match algorithm {
+            Algorithm::Elimination if !self.class.form().is_cnf => Protocol::Subset,
+            Algorithm::Elimination | Algorithm::MonotoneDnf => Protocol::Superset,
+            _ => return false,
+        };
+        self.protocol == side
+    }
+
+    /// The learner itself. One that predicts is taken `to_infinite` here, as that comes before it is
+    /// made a learner by queries.
+    fn untransformed(
+        &self,
+        algorithm: Algorithm,
+        to_infinite: Option<Transformation>,
+        vars: usize,
+    ) -> Option<Method> {
+        use Algorithm as A;
+        let (form, mut name, mut proper) = (self.class.form(), algorithm.title().to_owned(), None);
+        let dual = |learner, is_dual| if is_dual { boxed(Negated(learner)) } else { learner };
+        let has_circuits = to_infinite.is_none()
+            && !matches!(
+                algorithm,
+                A::WinnowDemotion | A::WinnowBalanced | A::InfiniteWinnow | A::Halving
+            );
+        let (learner, asks) = match algorithm {
+            _ if !has_circuits => {
+                let learner = boxed(Predicting::new(algorithm, to_infinite, self.class, vars)?);
+                (dual(learner, form.is_cnf && algorithm != A::Halving), Asks::Equivalence)
+            }
+            A::Implicants => (boxed(Implicants), Asks::Both),
+            A::Cdnf => (boxed(Cdnf), Asks::Both),
+            A::TruthTable => (boxed(TruthTable), Asks::Membership),
+            A::Elimination => {
+                name = format!("elimination of {}", if form.is_cnf { "clauses" } else { "terms" });
+                (dual(boxed(KCnf(form.width)), !form.is_cnf), Asks::Equivalence)
+            }
+            A::DecisionLists => {
+                let width = if let Class::KDecisionList(k) = self.class { Some(k) } else { None };
+                name += if width.is_none() { ", ever wider" } else { "" };
+                (boxed(DecisionLists::new(width)), Asks::Equivalence)
+            }
+            A::Parity => (boxed(ParityByMembership), Asks::Membership),
+            A::GaussianElimination => (boxed(ParityByEquivalence), Asks::Equivalence),
+            A::MonotoneDnf => (boxed(MonotoneDnf), Asks::Both),
+            A::MonotoneBorder => (boxed(MonotoneBorder), Asks::Membership),
+            A::ReadOnce => (boxed(ReadOnce), Asks::Membership),
+            A::Horn => (boxed(Horn), Asks::Both),
+            A::SampledHalving => {
+                let is_cnf = form.is_cnf && self.class.has_narrow_terms();
+                (dual(boxed(SampledHalving::new(self.seed)), is_cnf), Asks::Equivalence)
+            }
+            A::Winnow => {
+                let terms = Terms { width: form.width, negations: form.negations };
+                (dual(boxed(WinnowByEquivalence(terms)), form.is_cnf), Asks::Equivalence)
+            }
+            A::ProperHalving => {
+                let (learner, [member, unit]) = self.proper()?;
+                (name, proper) = (format!("{name}, each query a {member}"), Some(unit));
+                (learner, Asks::Directly)
+            }
+            _ => (boxed(Listed::new(algorithm, self.class, self.protocol)?), Asks::Directly),
+        };
+        let is_sparse = to_infinite.is_some() || algorithm == A::InfiniteWinnow;
+        Some(Method {
+            name,
+            learner,
+            asks,
+            algorithm,
+            transformation: None,
+            proper,
+            has_circuits,
+            is_sparse,
         })
     }
 
-    fn proper(&self) -> Option<Method> {
-        fn method<R: Representation + 'static>(
-            queries: ProperQueries,
-            size: Option<usize>,
-            seed: u64,
-        ) -> Method {
-            let [name, unit] = R::NAME;
-            let learner = Proper::<R>::new(queries, size, seed);
-            Method {
-                proper: Some(unit),
-                ..Method::new(format!("proper halving, each query a {name}"), learner)
-            }
+    pub(super) fn proper_queries(&self) -> Option<ProperQueries> {
+        match self.protocol {
+            Protocol::SubsetAndSuperset => Some(ProperQueries::SubsetAndSuperset),
+            Protocol::Projective => Some(ProperQueries::Projective),
+            _ => None,
         }
-        let queries = match self.protocol {
-            Protocol::SubsetAndSuperset => ProperQueries::SubsetAndSuperset,
-            Protocol::Projective => ProperQueries::Projective,
-            _ => return None,
-        };
-        Some(match self.class {
-            Class::Dnf(size) => method::<Dnf>(queries, size, self.seed),
-            Class::DecisionTree(size) => method::<DecisionTree>(queries, size, self.seed),
-            Class::DecisionList(size) => method::<DecisionList>(queries, size, self.seed),
-            Class::BranchingProgram(size) => method::<BranchingProgram>(queries, size, self.seed),
-            Class::Formula(size) => method::<DeMorgan>(queries, size, self.seed),
-            _ => return None,
-        })
     }
-}
 
-/// Whether the terms that a learner of a general class might list are too many.
-fn is_wide(class: Class, vars: usize) -> bool {
-    let terms = match class {
-        Class::Dnf(Some(m)) => count_terms(vars, m.min(vars)),
-        _ => 3_f64.powf(vars as f64),
-    };
-    terms > MAX_TERMS_LISTED
-}
-
-const MONOTONE: (ByMonotonicity, &str) = (ByMonotonicity, "Corollary 8");
-
-/// The choice between a learner and its transformation.
-struct Choice<'a> {
-    lesson: &'a Lesson,
-    vars: usize,
-}
-
-impl Choice<'_> {
-    /// The learner, or Theorem 5 of it where the protocol allows.
-    fn focused(
-        &self,
-        name: &str,
-        learner: impl Learner<Output: 'static> + Copy + 'static,
-    ) -> Method {
-        let (plain, protocol) = (Method::new(name, learner), self.lesson.protocol);
-        // A superset query is as good as an equivalence query only while hypotheses imply the
-        // target. Of the learners here, the monotone one alone keeps to that on a projection.
-        let allowed = protocol.has_equivalence() || self.lesson.class == Class::MonotoneDnf;
-        if !(allowed && protocol.has_membership()) {
-            return plain;
+    /// The proper learner of the class, with the name of a member and of what its size counts.
+    fn proper(&self) -> Option<(AnyLearner, [&'static str; 2])> {
+        fn of<R: Representation + 'static>(
+            lesson: &Lesson,
+        ) -> Option<(AnyLearner, [&'static str; 2])> {
+            let learner =
+                Proper::<R>::new(lesson.proper_queries()?, lesson.class.size(), lesson.seed);
+            Some((boxed(learner), R::NAME))
         }
-        self.better(plain, Method::new(format!("{name}, under BHL Theorem 5"), Focused(learner)))
-    }
-
-    /// The learner, or Theorem 7 of it. A teacher of constrained instances replaces the `oracle`.
-    fn by_membership(
-        &self,
-        name: &str,
-        learner: impl Learner<Output: 'static> + Copy + 'static,
-        oracle: (impl InstanceOracle + 'static, &str),
-    ) -> Method {
-        let transformed = match self.lesson.protocol {
-            Protocol::ConstrainedInstance => transformed(name, learner, (ByTeacher, "Theorem 7")),
-            _ => transformed(name, learner, oracle),
-        };
-        self.better(Method::new(name, learner), transformed)
-    }
-
-    /// The one with the lower bound on a small target. The real one's shape is not looked at.
-    fn better(&self, plain: Method, transformed: Method) -> Method {
-        let bound = |method: &Method| method.learner.bound(self.vars, &Small);
-        if self.lesson.plain || bound(&plain) <= bound(&transformed) {
-            plain
-        } else {
-            Method { transformed: true, ..transformed }
+        match self.class {
+            Class::Dnf(_) => of::<Dnf>(self),
+            Class::DecisionTree(_) => of::<DecisionTree>(self),
+            Class::DecisionList(_) => of::<DecisionList>(self),
+            Class::BranchingProgram(_) => of::<BranchingProgram>(self),
+            Class::Formula(_) => of::<DeMorgan>(self),
+            _ if self.learner.algorithm.is_some() => of::<Dnf>(self),
+            _ => None,
         }
     }
 }
 
-fn transformed(
-    name: &str,
-    learner: impl Learner<Output: 'static> + 'static,
-    (oracle, theorem): (impl InstanceOracle + 'static, &str),
-) -> Method {
-    Method::new(format!("{name}, under BHL {theorem}"), FocusedMembership { learner, oracle })
-}
-
-struct Small;
-
-impl Shape for Small {
-    fn relevant(&self) -> Option<usize> {
-        Some(4)
-    }
-
-    fn terms(&self) -> Option<usize> {
-        Some(4)
-    }
-
-    fn clauses(&self) -> Option<usize> {
-        Some(4)
-    }
+fn boxed(learner: impl Learner<Output: 'static> + 'static) -> AnyLearner {
+    Box::new(Boxing(learner))
 }
 
 /// Hides the type of a learner's result.

@@ -12,35 +12,44 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod adversary;
 mod cancellable;
+mod choice;
+mod classes;
+mod conduct;
 mod learned;
+mod learner_names;
+mod listed;
 mod lower_bound;
 mod method;
 mod names;
+mod predicting;
 mod report;
 mod trace;
 
 use std::io::{self, Write};
 use std::time::Duration;
 
+pub use adversary::Adversary;
 use cancellable::Cancellable;
+use conduct::Watch;
 use itertools::Itertools;
-use learned::Learned;
+pub use learner_names::{Algorithm, LearnerName, Transformation};
 pub use lower_bound::lower_bound;
 use method::Method;
-pub use names::{Class, Protocol};
+pub use names::Protocol;
 pub use report::{Report, Sizes, Status};
 
 use crate::Cancel;
 use crate::format::{Names, Target};
-use crate::logic::{Circuit, Formula};
+use crate::logic::{Assignment, Formula};
+pub use crate::measure::NamedClass as Class;
 use crate::protocol::{
-    Answer, Caching, Counterexamples, Counting, FormulaTeacher, Kind, Query, Simulating, Stop,
-    Teacher, Tracing,
+    Accuracy, Caching, Counterexamples, Counting, FormulaTeacher, Function, Sampling, Stop, Teacher,
 };
 
-/// A last hypothesis is reported only if it is at most this long.
-const MAX_GUESS: usize = 10_000;
+/// How many variables are true, on average, in a sample for a learner of infinitely many attributes.
+const SPARSE: f64 = 6.0;
 
 /// What to learn with, and for how long.
 #[derive(Clone, Debug, Default)]
@@ -49,11 +58,17 @@ pub struct Lesson {
     pub class: Class,
     /// The queries that may be asked.
     pub protocol: Protocol,
+    /// The learner, if it is not to be chosen.
+    pub learner: LearnerName,
+    /// Who takes the teacher's place in [`Lesson::run`].
+    pub adversary: Option<Adversary>,
+    /// How well a sample tests a hypothesis, where that or the target can only be evaluated.
+    pub accuracy: Accuracy,
     /// How the teacher of a circuit or formula chooses its counterexamples.
     pub counterexamples: Counterexamples,
     /// Whether to run the published learner as it is, with no cache and no transformation.
     pub plain: bool,
-    /// The seed of a randomised learner. Random counterexamples depend on it too.
+    /// The seed of a randomised learner. Random counterexamples and samples depend on it too.
     pub seed: u64,
     /// The most queries to ask.
     pub max_queries: Option<u64>,
@@ -63,13 +78,12 @@ pub struct Lesson {
     pub cancel: Cancel,
 }
 
-/// Why a lesson could not be held.
+/// Why learning could not start, or go on.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// No learner fits.
     #[error(
-        "{class} has no learner under {protocol}. It has one under {}.\n\
-         The class `any` has one under every protocol.",
+        "{class} has no learner under {protocol} for so many variables. It has one under {}.",
         class.protocols().iter().join(", ")
     )]
     NoLearner {
@@ -78,6 +92,25 @@ pub enum Error {
         /// The protocol.
         protocol: Protocol,
     },
+    /// The learner that was named does not fit.
+    #[error("{learner} does not run under {protocol}. {}", match &protocols[..] {
+        [] => "That transformation does not take that learner.".to_owned(),
+        protocols => format!("It does under {}.", protocols.iter().join(", ")),
+    })]
+    Unfit {
+        /// The learner.
+        learner: LearnerName,
+        /// The protocol.
+        protocol: Protocol,
+        /// Those under which it runs.
+        protocols: Vec<Protocol>,
+    },
+    /// The [`Accuracy`] is out of range.
+    #[error("epsilon must be from 0 to below 1, and delta and density between 0 and 1")]
+    Accuracy,
+    /// The adversary cannot play, for this reason.
+    #[error("the adversary cannot play: {0}")]
+    Adversary(String),
     /// The trace could not be written.
     #[error("cannot write the trace: {0}")]
     Trace(#[from] io::Error),
@@ -87,24 +120,36 @@ pub enum Error {
 }
 
 impl Class {
-    /// The protocols under which the class has a learner.
+    /// The protocols under which the class has a learner on many variables. On few it has one under all.
     pub fn protocols(self) -> Vec<Protocol> {
-        let all = Protocol::ALL.into_iter().map(|(protocol, _)| protocol);
-        all.filter(|&protocol| {
-            Lesson { class: self, protocol, ..Lesson::default() }.check().is_ok()
-        })
-        .collect()
+        Lesson { class: self, ..Lesson::default() }.protocols(1000)
     }
 }
 
 impl Lesson {
-    /// Whether the class has a learner under the protocol.
+    /// Whether its options fit together.
     pub fn check(&self) -> Result<(), Error> {
-        self.choose(1).map(drop)
+        self.prepare(1, true).map(drop)
     }
 
-    fn choose(&self, vars: usize) -> Result<Method, Error> {
-        self.method(vars).ok_or(Error::NoLearner { class: self.class, protocol: self.protocol })
+    /// The protocols under which it has a learner on `vars` variables.
+    fn protocols(&self, vars: usize) -> Vec<Protocol> {
+        let all = Protocol::ALL.into_iter().map(|(protocol, _)| protocol);
+        all.filter(|&protocol| Lesson { protocol, ..self.clone() }.choose(vars, true).is_some())
+            .collect()
+    }
+
+    fn prepare(&self, vars: usize, is_exact: bool) -> Result<Method, Error> {
+        let Lesson { class, protocol, learner, accuracy, .. } = *self;
+        let is_chance = |p: f64| p > 0.0 && p < 1.0;
+        let Accuracy { epsilon, delta, density } = accuracy;
+        if !((0.0..1.0).contains(&epsilon) && is_chance(delta) && density.is_none_or(is_chance)) {
+            return Err(Error::Accuracy);
+        }
+        self.choose(vars, is_exact).ok_or_else(|| match learner == LearnerName::default() {
+            true => Error::NoLearner { class, protocol },
+            false => Error::Unfit { learner, protocol, protocols: self.protocols(vars) },
+        })
     }
 
     /// Learns `target`, and writes a line of JSON for each query to `trace`. `watch` is told the
@@ -118,15 +163,22 @@ impl Lesson {
         trace: Option<&mut dyn Write>,
         watch: impl FnMut(u64),
     ) -> Result<Report, Error> {
-        let mut report =
-            self.run_on_formula(target.vars, &target.circuit, &target.names, trace, watch)?;
+        let mut report = match self.adversary {
+            Some(adversary) => {
+                let (method, mut watch) = (self.prepare(target.vars, true)?, watch);
+                let watch = Watch::new(self, &target.names, trace.map(|t| t as _), &mut watch);
+                self.run_against(adversary, method, target, watch)?
+            }
+            None => {
+                self.run_on_formula(target.vars, &target.circuit, &target.names, trace, watch)?
+            }
+        };
         report.notes.splice(..0, target.notes.iter().cloned());
         Ok(report)
     }
 
     /// As [`Lesson::run`], for any formula on `vars` variables, such as a closure. Past 24 variables
-    /// a closure cannot confirm a hypothesis: see [`Report::proved`] and
-    /// [`Report::last_hypothesis`].
+    /// a closure cannot confirm a hypothesis: for those, see [`Lesson::run_on_function`].
     ///
     /// ```
     /// use boolsect::format::Names;
@@ -145,22 +197,52 @@ impl Lesson {
         target: &dyn Formula,
         names: &Names,
         trace: Option<&mut dyn Write>,
-        watch: impl FnMut(u64),
+        mut watch: impl FnMut(u64),
     ) -> Result<Report, Error> {
-        let counterexamples = match self.counterexamples {
-            // The teacher's draws must not be the learner's.
-            Counterexamples::Random(seed) => Counterexamples::Random(seed ^ !self.seed),
-            other => other,
+        let method = self.prepare(vars, true)?;
+        let watch = Watch::new(self, names, trace.map(|t| t as _), &mut watch);
+        let accuracy = (!method.has_circuits).then(|| self.accuracy_for(&method, vars));
+        let mut teacher = self.teacher_of(vars, target, accuracy, &watch.cancel);
+        self.conduct(method, &mut *teacher, Some(target), watch)
+    }
+
+    /// As [`Lesson::run`], for a function that can only be called. It gets the token that ends the
+    /// run, and is not called twice on one assignment while the cache lasts.
+    ///
+    /// An equivalence query is answered by [`Sampling`], and the result is then
+    /// [`Status::Approximate`]. The stronger claims are tried on all assignments. Under
+    /// [`Protocol::Membership`] nothing is, and the result rests on the promise of the class.
+    ///
+    /// ```
+    /// use boolsect::format::Names;
+    /// use boolsect::lesson::{Lesson, Status};
+    ///
+    /// let (lesson, names) = (Lesson::default(), Names::default());
+    /// let report = lesson.run_on_function(40, |x, _| Ok(x.get(0) && !x.get(39)), &names, None, |_| {})?;
+    /// assert_eq!(report.expression.as_deref(), Some("x1 & !x40"));
+    /// assert!(report.status == Status::Approximate && report.calls < Some(1500));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn run_on_function(
+        &self,
+        vars: usize,
+        mut function: impl FnMut(&Assignment, &Cancel) -> Result<bool, Stop>,
+        names: &Names,
+        trace: Option<&mut dyn Write>,
+        mut watch: impl FnMut(u64),
+    ) -> Result<Report, Error> {
+        let method = self.prepare(vars, false)?;
+        let watch = Watch::new(self, names, trace.map(|t| t as _), &mut watch);
+        let cancel = watch.cancel.clone();
+        let mut calls = Counting::new(Function::new(vars, |x: &Assignment| function(x, &cancel)));
+        let mut teacher = Caching::new(Cancellable { teacher: &mut calls, cancel: cancel.clone() });
+        let report = if self.protocol == Protocol::Membership {
+            self.conduct(method, &mut teacher, None, watch)?
+        } else {
+            let mut teacher = Sampling::new(teacher, self.accuracy_for(&method, vars), !self.seed);
+            self.conduct(method, &mut teacher, None, watch)?
         };
-        let teacher = FormulaTeacher::new(vars, target).giving(counterexamples);
-        let deadline = self.deadline();
-        self.hold(
-            &mut teacher.cancelled_by(&self.cancel.or(&deadline)),
-            names,
-            trace,
-            watch,
-            &deadline,
-        )
+        Ok(Report { calls: Some(calls.counts().total()), ..report })
     }
 
     /// As [`Lesson::run`], with a teacher of the caller's own, who answers the protocol's queries.
@@ -170,202 +252,38 @@ impl Lesson {
         teacher: &mut dyn Teacher,
         names: &Names,
         trace: Option<&mut dyn Write>,
-        watch: impl FnMut(u64),
-    ) -> Result<Report, Error> {
-        let deadline = self.deadline();
-        let cancel = self.cancel.or(&deadline).or(&teacher.cancellation());
-        self.hold(&mut Cancellable { teacher, cancel }, names, trace, watch, &deadline)
-    }
-
-    /// A token that the time limit cancels, counted from now.
-    fn deadline(&self) -> Cancel {
-        Cancel::after(self.time_limit.unwrap_or(Duration::MAX))
-    }
-
-    fn hold(
-        &self,
-        teacher: &mut dyn Teacher,
-        names: &Names,
-        mut trace: Option<&mut dyn Write>,
         mut watch: impl FnMut(u64),
-        deadline: &Cancel,
     ) -> Result<Report, Error> {
-        let (vars, mut queries) = (teacher.vars(), 0);
-        let mut method = self.choose(vars)?;
-        let (mut largest_query, mut last_hypothesis, mut written) = (0, None, Ok(()));
-        let traced = Tracing::new(&mut *teacher, |query, answer| {
-            let Some(kind) = self.counted_as(query, answer) else { return Ok(()) };
-            queries += 1;
-            watch(queries);
-            largest_query =
-                largest_query.max(query.hypothesis().and_then(|h| h.size()).unwrap_or(0));
-            if let Query::Equivalence(h) = query {
-                let may_be_shown = h.size().is_none_or(|size| size <= MAX_GUESS / 50);
-                last_hypothesis = may_be_shown.then(|| Circuit::of(h)).flatten();
-            }
-            if let Some(out) = &mut trace {
-                let line = trace::Line::new(kind.name(self.protocol), query, answer, names);
-                written = serde_json::to_writer(&mut **out, &line)
-                    .map_err(io::Error::from)
-                    .and_then(|()| writeln!(out));
-            }
-            if written.is_ok() { Ok(()) } else { Err(Stop::Interrupted) }
-        });
-        let mut counted = Counting::up_to(self.max_queries.unwrap_or(u64::MAX), traced);
-        let outcome = self.teach(&mut method, &mut counted);
-        let mut counts = counted.counts().clone();
-        drop(counted);
-        written?;
-        if self.protocol.counts_mistakes() {
-            counts.by_kind.insert(Kind::Equivalence, counts.counterexamples);
-        }
-
-        let mut report = Report {
-            vars,
-            class: self.class.to_string(),
-            protocol: self.protocol.to_string(),
-            learner: method.name.clone(),
-            queries: counts.total(),
-            queries_by_kind: counts
-                .by_kind
-                .iter()
-                .map(|(k, &n)| (k.name(self.protocol), n))
-                .collect(),
-            sizes: method.proper.map(|unit| Sizes { unit, result: None, largest_query }),
-            ..Report::default()
-        };
-        match outcome.and_then(|result| Ok((self.prove(&result, teacher)?, result))) {
-            Ok((proved, result)) => {
-                report.proved = proved;
-                self.describe(&result, &method, names, &teacher.cancellation(), &mut report);
-            }
-            Err(Stop::Teacher(error)) => return Err(Error::Teacher(error)),
-            Err(stop) => {
-                if let Stop::NotInClass(_) = stop {
-                    report.status = Status::NotInClass;
-                }
-                report.reason = Some(match stop {
-                    Stop::Interrupted if deadline.is_cancelled() => {
-                        "the time limit is reached".into()
-                    }
-                    stop => stop.to_string(),
-                });
-                let guess = last_hypothesis.and_then(|circuit| circuit.to_expr());
-                let guess = guess.map(|expr| expr.display(|var| names.get(var)));
-                report.last_hypothesis = guess.filter(|text| text.len() <= MAX_GUESS);
-            }
-        }
-        Ok(report)
+        let method = self.prepare(teacher.vars(), true)?;
+        let watch = Watch::new(self, names, trace.map(|t| t as _), &mut watch);
+        self.conduct(method, teacher, None, watch)
     }
 
-    /// Whether the teacher confirms `result`; false if it cannot tell.
-    fn prove(&self, result: &dyn Formula, teacher: &mut dyn Teacher) -> Result<bool, Stop> {
-        let verdict = match teacher.equivalence(result) {
-            Err(Stop::Unsupported(_)) if self.protocol.has_equivalence() => {
-                self.in_protocol(teacher, |teacher| teacher.equivalence(result))
-            }
-            verdict => verdict,
-        };
-        match verdict {
-            Ok(None) => Ok(true),
-            Ok(Some(_)) => Err(Stop::NotInClass(format!("in the class {}", self.class))),
-            Err(Stop::Unsupported(_) | Stop::Undecided(_)) => Ok(false),
-            Err(stop) => Err(stop),
-        }
-    }
-
-    /// The kind of `query`, unless it is free: that no mistake is left is no mistake.
-    fn counted_as(&self, query: Query, answer: &Answer) -> Option<Kind> {
-        (!self.protocol.counts_mistakes() || *answer != Answer::Yes).then(|| query.kind())
-    }
-
-    /// Runs the learner.
-    fn teach(
+    /// The teacher of `target`, which samples with this `accuracy` if there is one.
+    fn teacher_of<'a>(
         &self,
-        method: &mut Method,
-        teacher: &mut dyn Teacher,
-    ) -> Result<Box<dyn Formula>, Stop> {
-        self.in_protocol(teacher, |teacher| {
-            // A learner with no membership queries never repeats itself.
-            if self.plain || method.proper.is_some() || !self.protocol.has_membership() {
-                return method.learner.learn(teacher);
-            }
-            method.learner.learn(&mut Caching::new(teacher))
-        })
-    }
-
-    /// Calls `ask` with a teacher that puts membership and equivalence queries in the protocol's terms.
-    fn in_protocol<T>(
-        &self,
-        teacher: &mut dyn Teacher,
-        ask: impl FnOnce(&mut dyn Teacher) -> T,
-    ) -> T {
-        match self.protocol {
-            Protocol::Subset => ask(&mut Simulating::by_subset(teacher)),
-            Protocol::Superset => ask(&mut Simulating::by_superset(teacher)),
-            Protocol::SubsetAndSuperset => ask(&mut Simulating::by_subset_and_superset(teacher)),
-            Protocol::Projective => ask(&mut Simulating::by_projective(teacher)),
-            Protocol::ConstrainedInstance => ask(&mut Simulating::by_constrained_instance(teacher)),
-            _ => ask(teacher),
-        }
-    }
-
-    /// Fills in the result and the bounds.
-    fn describe(
-        &self,
-        result: &dyn Formula,
-        method: &Method,
-        names: &Names,
+        vars: usize,
+        target: impl Formula + 'a,
+        accuracy: Option<Accuracy>,
         cancel: &Cancel,
-        report: &mut Report,
-    ) {
-        let (learned, vars) = (Learned::new(result, cancel), report.vars);
-        report.status = Status::Learned;
-        report.dnf = learned.cover(true).cloned();
-        let terms = report.dnf.as_ref().map(|dnf| dnf.terms.iter());
-        report.formula = terms.map(|terms| terms.map(|term| report::named(term, names)).collect());
-        report.expression = learned.expr(self.class).map(|expr| expr.display(|var| names.get(var)));
-        if let Some(relevant) = learned.relevant_vars() {
-            report.relevant = Some(relevant.iter().map(|&var| names.get(var).into()).collect());
-            // Only a randomised learner can tell a parity from a constant with fewer.
-            let every_variable = (self.class, self.protocol)
-                == (Class::Parities, Protocol::Membership)
-                && !method.transformed;
-            let (bound, reason) = match every_variable {
-                true => (vars as u64, "n, BHL section 5"),
-                false => lower_bound(self.protocol, vars, relevant.len()),
-            };
-            (report.lower_bound, report.lower_bound_reason) = (Some(bound), Some(reason));
-        }
-        let simulated = self.protocol == Protocol::SubsetAndSuperset && method.proper.is_none();
-        let bound = method.learner.bound(vars, &learned).filter(|bound| bound.is_finite());
-        report.bound = bound.map(|bound| if simulated { 2.0 * bound } else { bound });
-        report.bound_guaranteed = bound.is_some() && method.learner.is_bound_guaranteed();
-        if let Some(sizes) = &mut report.sizes {
-            sizes.result = result.size();
-            if let Some(promised) = self.class.size().filter(|&size| sizes.result > Some(size)) {
-                let unit = sizes.unit;
-                report.notes.push(format!(
-                    "no form was found whose {unit} number at most {promised}, as promised, \
-                     so the target was confirmed in pieces"
-                ));
-            }
-        }
-        if !report.proved {
-            let class = self.class;
-            report.notes.push(format!(
-                "the teacher cannot confirm the result, which rests on the promise of the class {class}"
-            ));
+    ) -> Box<dyn Teacher + 'a> {
+        let counterexamples = match self.counterexamples {
+            // The teacher's draws must not be the learner's.
+            Counterexamples::Random(seed) => Counterexamples::Random(seed ^ !self.seed),
+            other => other,
+        };
+        let teacher =
+            FormulaTeacher::new(vars, target).giving(counterexamples).cancelled_by(cancel);
+        match accuracy {
+            Some(accuracy) => Box::new(Sampling::new(teacher, accuracy, !self.seed)),
+            None => Box::new(teacher),
         }
     }
-}
 
-impl Kind {
-    /// In the mistake-bound model an equivalence query with a counterexample is a mistake.
-    fn name(self, protocol: Protocol) -> String {
-        match self {
-            Kind::Equivalence if protocol.counts_mistakes() => "mistake".into(),
-            kind => kind.to_string(),
-        }
+    fn accuracy_for(&self, method: &Method, vars: usize) -> Accuracy {
+        // The other protocols' claims are tried everywhere, and so the result is too.
+        let epsilon = if self.protocol.is_simulated() { 0.0 } else { self.accuracy.epsilon };
+        let sparse = method.is_sparse.then(|| f64::min(0.5, SPARSE / vars as f64));
+        Accuracy { epsilon, density: self.accuracy.density.or(sparse), ..self.accuracy }
     }
 }

@@ -1,4 +1,4 @@
-//! The outcome of a lesson, as data, JSON and text.
+//! The outcome of learning, as data, JSON and text.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -9,13 +9,16 @@ use serde::{Serialize, Serializer};
 
 use crate::format::{Names, printable};
 use crate::logic::{Dnf, Term};
+use crate::words::Whole;
 
-/// How a lesson ended.
+/// How learning ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Status {
     /// There is a result. See [`Report::proved`].
     Learned,
+    /// There is a result, but only a sample has tested it. See [`Report::epsilon`].
+    Approximate,
     /// A limit or an interruption came first.
     #[default]
     Incomplete,
@@ -30,6 +33,12 @@ pub struct Report {
     pub status: Status,
     /// Whether the teacher confirmed the result. One of a circuit or an expression always does.
     pub proved: bool,
+    /// For an approximate result: it is wrong on at most this share of the assignments,
+    pub epsilon: Option<f64>,
+    /// but for this chance,
+    pub delta: Option<f64>,
+    /// where each variable is true with this chance.
+    pub density: Option<f64>,
     /// Why there is no result.
     pub reason: Option<String>,
     /// The result as a DNF over names. `None` also if no DNF of 10,000 terms was soon found.
@@ -55,6 +64,8 @@ pub struct Report {
     pub queries: u64,
     /// The same by kind.
     pub queries_by_kind: BTreeMap<String, u64>,
+    /// How often a function was called, for queries of any kind and for the check of the result.
+    pub calls: Option<u64>,
     /// The learner's upper bound for a target of this shape.
     #[serde(serialize_with = "whole")]
     pub bound: Option<f64>,
@@ -64,6 +75,8 @@ pub struct Report {
     pub lower_bound: Option<u64>,
     /// Where that comes from.
     pub lower_bound_reason: Option<&'static str>,
+    /// The queries that the adversary, if there is one, forces on any deterministic learner.
+    pub forced: Option<u64>,
     /// For a proper learner, the sizes in its representation.
     pub sizes: Option<Sizes>,
     /// Remarks on the input and the result.
@@ -87,10 +100,7 @@ pub(super) fn named(term: &Term, names: &Names) -> IndexMap<String, bool> {
 }
 
 fn whole<S: Serializer>(bound: &Option<f64>, serializer: S) -> Result<S::Ok, S::Error> {
-    match *bound {
-        Some(bound) if bound < 1e15 => serializer.serialize_u64(bound as u64),
-        bound => bound.serialize(serializer),
-    }
+    bound.map(|bound| Whole(bound.floor())).serialize(serializer)
 }
 
 impl fmt::Display for Report {
@@ -98,11 +108,27 @@ impl fmt::Display for Report {
         match (&self.reason, &self.expression) {
             (Some(reason), _) => writeln!(f, "not learned: {reason}\n")?,
             (None, Some(expression)) => writeln!(f, "{}\n", printable(expression))?,
+            (None, None) if self.status == Status::Approximate => {
+                writeln!(f, "learned approximately, in a form that cannot be written out\n")?
+            }
             (None, None) => writeln!(f, "learned, but too large to write out\n")?,
         }
         let mut row = |label: &str, text: String| writeln!(f, "{label:<13}{}", printable(&text));
         if let Some(hypothesis) = &self.last_hypothesis {
             row("last guess", hypothesis.clone())?;
+        }
+        if let (Some(epsilon), Some(delta), Some(density)) =
+            (self.epsilon, self.delta, self.density)
+        {
+            let skew =
+                (density != 0.5).then(|| format!(" with {density:.2e} of the variables true"));
+            row(
+                "approximate",
+                format!(
+                    "wrong on at most {epsilon} of random assignments{}, but for a chance of {delta}",
+                    skew.unwrap_or_default()
+                ),
+            )?;
         }
         let relevant = self.relevant.as_ref().map(|names| format!(", {} relevant", names.len()));
         row("variables", format!("{}{}", self.vars, relevant.unwrap_or_default()))?;
@@ -117,15 +143,19 @@ impl fmt::Display for Report {
             kinds => format!("{} ({})", self.queries, kinds.join(", ")),
         };
         row("queries", queries)?;
+        if let Some(calls) = self.calls {
+            row("calls", calls.to_string())?;
+        }
         if let Some(bound) = self.bound {
             let bound = if bound < 1e15 { format!("{bound}") } else { format!("{bound:.2e}") };
             let force = match self.bound_guaranteed {
                 true => "guaranteed",
+                false if self.status == Status::Approximate => "if the result is the target",
                 false => "not guaranteed: the majority was sampled, so the count is only measured",
             };
             row("upper bound", format!("{bound}, {force}"))?;
-        } else if self.status == Status::Learned {
-            row("upper bound", "none is known, so the count is only measured".into())?;
+        } else if self.reason.is_none() {
+            row("upper bound", "none is computed, so the count is only measured".into())?;
         }
         if let Some((bound, reason)) = self.lower_bound.zip(self.lower_bound_reason) {
             let relevant = self.relevant.as_ref().map_or(0, Vec::len);

@@ -23,6 +23,12 @@ pub trait Formula {
     fn size(&self) -> Option<usize> {
         None
     }
+
+    /// If it is known to be unate, the assignment to `vars` variables towards which no flip makes it
+    /// false. A teacher then need not search the variables that the target lacks.
+    fn top(&self, _vars: usize) -> Option<Assignment> {
+        None
+    }
 }
 
 macro_rules! formula_through_pointer {
@@ -42,6 +48,10 @@ macro_rules! formula_through_pointer {
 
             fn size(&self) -> Option<usize> {
                 F::size(self)
+            }
+
+            fn top(&self, vars: usize) -> Option<Assignment> {
+                F::top(self, vars)
             }
         }
     )*};
@@ -145,6 +155,10 @@ impl<F: Formula> Formula for Negation<F> {
 
     fn build(&self, gates: &mut dyn Gates) -> Option<Wire> {
         Some(!self.0.build(gates)?)
+    }
+
+    fn top(&self, vars: usize) -> Option<Assignment> {
+        self.0.top(vars).map(|top| top.combine(&top, |word, _| !word))
     }
 }
 

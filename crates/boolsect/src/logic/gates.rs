@@ -90,7 +90,7 @@ impl<F: FnMut(Var) -> u64> Gates for Columns<F> {
 }
 
 /// Gates that put what `input` makes in the place of each variable.
-pub(super) struct Substituting<'a, F> {
+pub(crate) struct Substituting<'a, F> {
     pub gates: &'a mut dyn Gates,
     pub input: F,
 }

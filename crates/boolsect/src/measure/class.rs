@@ -3,7 +3,8 @@
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use crate::logic::{Assignment, Term};
+use super::NamedClass;
+use crate::logic::{Assignment, Dnf, Term};
 
 /// A Boolean function, as its value on each point. On `n` variables, point `x` is the assignment
 /// that gives variable `j` bit `j` of `x`.
@@ -34,6 +35,15 @@ pub enum ClassError {
     /// There are more concepts than this.
     #[error("too large to list: the class has more than {0} concepts")]
     TooManyConcepts(usize),
+    /// The formulas that would have to be tried are too many, whatever their functions number.
+    #[error("too large to list: there are too many formulas of that size")]
+    TooManyFormulas,
+    /// Without a size the class has every function, which is seldom meant.
+    #[error("without a size, as in {0}:3, this is the class `any`{lists}", lists = match .0 {
+        NamedClass::DecisionList(_) => "; lists with one literal a test are k-decision-list:1",
+        _ => "",
+    })]
+    NoSize(NamedClass),
     /// Variables are needed, and this number of points is not a power of two.
     #[error("{0} points are not the assignments of some variables, which number a power of two")]
     NotACube(usize),
@@ -138,6 +148,12 @@ impl std::ops::Index<usize> for Class {
     fn index(&self, concept: usize) -> &TruthTable {
         &self.concepts[concept]
     }
+}
+
+/// A truth table on some variables as a DNF, with a term for each true point.
+pub(crate) fn minterms(f: &TruthTable) -> Dnf {
+    let vars = f.len().ilog2() as usize;
+    f.ones().map(|point| Assignment::from_words(vars, [point as u64]).minterm()).collect()
 }
 
 /// The function whose value on point `x` is that of `f` on `map(x)`.

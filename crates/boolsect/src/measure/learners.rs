@@ -169,6 +169,11 @@ impl StrategyLearner {
         Ok(best.strategy.map(StrategyLearner::new))
     }
 
+    /// The most queries that it ever asks.
+    pub fn depth(&self) -> usize {
+        self.strategy.depth
+    }
+
     fn asking(&self) -> Option<(usize, &[(usize, usize)])> {
         match self.strategy.steps.get(self.step?)? {
             Step::Ask { query, branches } => Some((*query, branches)),

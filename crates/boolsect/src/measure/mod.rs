@@ -40,8 +40,9 @@ mod finding;
 mod game;
 mod hardest;
 mod learners;
+mod listing;
 mod lower_bounds;
-mod named;
+mod names;
 mod plan;
 mod problem;
 mod protocol;
@@ -56,6 +57,7 @@ pub(crate) use axioms::spelled;
 pub use axioms::{ProtocolError, Reply};
 pub(crate) use budget::deeper;
 pub use budget::{Budget, Progress, Stopped};
+pub(crate) use class::minterms;
 pub use class::{Class, ClassError, MAX_CONCEPTS, MAX_VARS, Sample, TruthTable};
 pub use closure::{Closedness, Closure, NotClosed};
 pub use dimension::{Dimension, UnknownDimension};
@@ -68,7 +70,7 @@ pub use lower_bounds::{
     MAX_ADVERSARY_POINTS, MistakeAdversary, QueryAdversary, ShatterError, ShatteredSet,
     mistakes_and_queries_lower_bound, mistakes_lower_bound, queries_lower_bound,
 };
-pub use named::{NamedClass, UnknownClass};
+pub use names::{NamedClass, UnknownClass};
 pub use plan::{Plan, TooManySteps, plan};
 pub use problem::Problem;
 pub use protocol::{MAX_PROTOCOL_SIZE, Protocol, Query, QueryKind};

@@ -6,17 +6,16 @@ use std::str::FromStr;
 use rand::{Rng, RngExt, SeedableRng};
 use rustc_hash::FxHashMap;
 
+use super::sampling::try_all;
 use super::{Answer, Query, Stop, Teacher};
-use crate::logic::{Assignment, Circuit, Formula, Gates, Prover, Term, Var, Wire};
+use crate::logic::{Assignment, Circuit, Formula, Gates, Prover, Substituting, Term, Var, Wire};
 use crate::{Cancel, Random};
 
-/// Where a formula can only be evaluated, a cube with up to this many free variables is searched
-/// in full. A larger one gets [`SAMPLES`] random tries.
-const MAX_SEARCHED: usize = 24;
+/// Where a formula can only be evaluated, a cube too large to search in full gets so many random tries.
 const SAMPLES: usize = 1 << 16;
 
 /// Past this many nodes, the neighbours of the last [`RECENT`] counterexamples are tried before the
-/// solver. In a long lesson, nine times in ten one of them is a counterexample again.
+/// solver. In a long run, nine times in ten one of them is a counterexample again.
 const LARGE: usize = 2000;
 const RECENT: usize = 16;
 
@@ -98,8 +97,13 @@ impl<F: Formula> FormulaTeacher<F> {
         FormulaTeacher { cancel: cancel.clone(), ..self }
     }
 
-    /// The wire that is true on the counterexamples to `query`, its cube aside.
-    fn wrong(&mut self, query: Query) -> Option<Wire> {
+    /// The wire that is true on the counterexamples to `query`, its cube aside. `build` makes the
+    /// hypothesis.
+    fn wrong(
+        &mut self,
+        query: Query,
+        build: impl FnOnce(&mut dyn Gates) -> Option<Wire>,
+    ) -> Option<Wire> {
         let prover = self.prover.as_mut()?;
         let fresh = prover.nodes() > self.most_nodes;
         if fresh {
@@ -108,7 +112,7 @@ impl<F: Formula> FormulaTeacher<F> {
         let (f, circuit) = (prover.circuit.output, &mut prover.circuit);
         let h = match query {
             Query::ConstrainedInstance(_, value) => Wire::constant(value),
-            _ => query.hypothesis()?.build(circuit)?,
+            _ => build(circuit)?,
         };
         let wrong = match query {
             Query::Subset(_) => circuit.and(h, !f),
@@ -154,26 +158,63 @@ impl<F: Formula> FormulaTeacher<F> {
 
     /// Finds a counterexample by evaluation alone, nearest the goal first.
     fn search(&mut self, query: Query, cube: &Term) -> Result<Option<Assignment>, Stop> {
-        let free: Vec<Var> = (0..self.vars).filter(|&var| cube.value(var).is_none()).collect();
-        let exhaustive = free.len() <= MAX_SEARCHED;
-        let mut x = self.goal(true);
-        x.impose(cube);
-        for step in 1..=if exhaustive { 1 << free.len() } else { SAMPLES } {
-            if query.claim(&x).is_some_and(|claimed| claimed != self.target.eval(&x)) {
+        let start = self.goal(true);
+        let is_wrong = |x: &Assignment| query.claim(x).is_some_and(|c| c != self.target.eval(x));
+        let undecided = match try_all(start, cube, &self.cancel, |x| Ok(is_wrong(x))) {
+            Err(undecided @ Stop::Undecided(_)) => undecided,
+            searched => return searched,
+        };
+        for _ in 0..SAMPLES {
+            self.cancel.check()?;
+            let mut x = Assignment::random(self.vars, self.rng.random(), &mut self.rng);
+            x.impose(cube);
+            if is_wrong(&x) {
                 return Ok(Some(x));
             }
-            if !exhaustive {
-                x = Assignment::random(self.vars, self.rng.random(), &mut self.rng);
-                x.impose(cube);
-            } else if let Some(&var) = free.get(step.trailing_zeros() as usize) {
-                // A Gray code.
-                x.flip(var);
-            }
-            if step % 1024 == 0 {
-                self.cancel.check()?;
-            }
         }
-        if exhaustive { Ok(None) } else { Err(Stop::Undecided(free.len())) }
+        Err(undecided)
+    }
+
+    /// Finds a counterexample to a unate hypothesis. If there is one, then also with the variables
+    /// that the target lacks all at the `top`, or all at the bottom. So the solver never sees those.
+    fn solve_unate(
+        &mut self,
+        query: Query,
+        cube: &Term,
+        top: Assignment,
+    ) -> Result<Option<Assignment>, Stop> {
+        let inputs = self.prover.as_ref().map(|prover| prover.circuit.inputs()).unwrap_or_default();
+        let shared = inputs.into_iter().chain(cube.lits().iter().map(|lit| lit.var()));
+        let shared = Assignment::from_ones(self.vars, shared);
+        let mixed = |inside: &Assignment, outside: &Assignment| {
+            let changes = inside.combine(outside, |a, b| a ^ b).combine(&shared, |a, b| a & b);
+            outside.combine(&changes, |a, b| a ^ b)
+        };
+        let bottom = top.combine(&top, |word, _| !word);
+        for end in [top, bottom] {
+            let input = |gates: &mut dyn Gates, var: Var| match shared.get(var) {
+                true => gates.input(var),
+                false => Wire::constant(end.get(var)),
+            };
+            let build = |gates: &mut dyn Gates| {
+                query.hypothesis()?.build(&mut Substituting { gates, input })
+            };
+            let Some(wrong) = self.wrong(query, build) else { return self.search(query, cube) };
+            let Some(x) = self.solve(wrong, cube)? else { continue };
+            // Each flip from the end moves the hypothesis one way, so the longest run that keeps it
+            // wrong can be found by bisection.
+            let (x, goal) = (mixed(&x, &end), self.goal(self.target.eval(&x)));
+            let flips = x.differences(&mixed(&x, &goal));
+            let after = |count: usize| {
+                let mut x = x.clone();
+                flips[..count].iter().for_each(|&var| x.flip(var));
+                x
+            };
+            let counts: Vec<usize> = (1..=flips.len()).collect();
+            let claimed = query.claim(&x);
+            return Ok(Some(after(counts.partition_point(|&n| query.claim(&after(n)) == claimed))));
+        }
+        Ok(None)
     }
 
     /// The assignment that a counterexample with this label should resemble.
@@ -201,9 +242,12 @@ impl<F: Formula> Teacher for FormulaTeacher<F> {
         }
         let everywhere = Term::default();
         let cube = query.cube().unwrap_or(&everywhere);
-        let found = match self.wrong(query) {
-            Some(wrong) => self.solve(wrong, cube)?,
-            None => self.search(query, cube)?,
+        let found = if let Some(top) = query.hypothesis().and_then(|h| h.top(self.vars)) {
+            self.solve_unate(query, cube, top)?
+        } else if let Some(wrong) = self.wrong(query, |gates| query.hypothesis()?.build(gates)) {
+            self.solve(wrong, cube)?
+        } else {
+            self.search(query, cube)?
         };
         let Some(x) = found else { return Ok(Answer::Yes) };
         if self.counterexamples == Counterexamples::Adversarial {

@@ -53,6 +53,22 @@ pub trait Learner {
     }
 }
 
+impl<L: Learner + ?Sized> Learner for Box<L> {
+    type Output = L::Output;
+
+    fn learn(&mut self, teacher: &mut dyn Teacher) -> Result<L::Output, Stop> {
+        L::learn(self, teacher)
+    }
+
+    fn bound(&self, vars: usize, target: &dyn Shape) -> Option<f64> {
+        L::bound(self, vars, target)
+    }
+
+    fn is_bound_guaranteed(&self) -> bool {
+        L::is_bound_guaranteed(self)
+    }
+}
+
 /// The sizes of a target, or upper bounds on them; `None` where unknown. They are methods because
 /// some are costly to find, and few bounds need them all.
 pub trait Shape {

@@ -2,7 +2,7 @@
 //!
 //! A [`Teacher`] answers a [`Query`]; a [`Learner`] asks until it knows the target. Any
 //! [`Formula`](crate::logic::Formula) becomes a teacher through [`FormulaTeacher`], and
-//! [`Counting`], [`Caching`], [`Tracing`] and [`Simulating`] wrap any teacher.
+//! [`Counting`], [`Caching`], [`Tracing`], [`Simulating`] and [`Sampling`] wrap any teacher.
 //!
 //! ```
 //! use boolsect::learn::Horn;
@@ -21,6 +21,7 @@ mod formula_teacher;
 mod learner;
 mod online;
 mod query;
+mod sampling;
 mod simulating;
 mod teacher;
 mod trials;
@@ -30,6 +31,7 @@ pub use formula_teacher::{Counterexamples, FormulaTeacher};
 pub use learner::{Learner, Shape};
 pub use online::{Conservative, Online, OnlineLearner, Oracle, Predictor};
 pub use query::{Answer, Kind, Query, Stop};
+pub use sampling::{Accuracy, Function, Sampling};
 pub use simulating::Simulating;
 pub use teacher::{SparseTeacher, Teacher};
 pub use trials::Trials;

@@ -30,6 +30,20 @@ pub trait OnlineLearner<Instance = Assignment> {
     }
 }
 
+impl<Instance, L: OnlineLearner<Instance> + ?Sized> OnlineLearner<Instance> for Box<L> {
+    fn predict(&self, x: &Instance) -> bool {
+        L::predict(self, x)
+    }
+
+    fn update(&mut self, x: &Instance, label: bool) {
+        L::update(self, x, label);
+    }
+
+    fn consult(&mut self, oracle: &mut Oracle<Instance>) -> Result<(), Stop> {
+        L::consult(self, oracle)
+    }
+}
+
 /// A learner that changes only on a mistake or the answer to a query, with the bound of the one
 /// inside.
 ///

@@ -118,7 +118,7 @@ pub enum Stop {
     #[error("{0}")]
     TooLarge(String),
     /// The teacher found no counterexample, but cannot tell that there is none.
-    #[error("no counterexample was found, but a closure on {0} variables cannot be tried on all")]
+    #[error("a claim about a function cannot be tried on all assignments to {0} variables")]
     Undecided(usize),
     /// The teacher's reply is of the wrong form, or is no counterexample.
     #[error("the teacher's reply does not answer the {0} query")]

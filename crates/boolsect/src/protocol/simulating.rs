@@ -92,4 +92,8 @@ impl<T: Teacher> Teacher for Simulating<T> {
     fn cancellation(&self) -> Cancel {
         self.teacher.cancellation()
     }
+
+    fn is_exact(&self) -> bool {
+        self.teacher.is_exact()
+    }
 }

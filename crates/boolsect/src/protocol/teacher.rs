@@ -33,12 +33,17 @@ pub trait Teacher {
     fn vars(&self) -> usize;
 
     /// Answers `query`, or refuses its kind with [`Stop::Unsupported`]. A teacher that has only
-    /// failed to find a counterexample must not say [`Answer::Yes`].
+    /// failed to find a counterexample may say [`Answer::Yes`] only if it is then no longer exact.
     fn ask(&mut self, query: Query) -> Result<Answer, Stop>;
 
     /// What stops a learner that computes for long between two queries. By default nothing does.
     fn cancellation(&self) -> Cancel {
         Cancel::new()
+    }
+
+    /// Whether each YES so far was certain.
+    fn is_exact(&self) -> bool {
+        true
     }
 
     /// The target's value on `x`.
@@ -81,6 +86,10 @@ impl<T: Teacher + ?Sized> Teacher for &mut T {
 
     fn cancellation(&self) -> Cancel {
         T::cancellation(self)
+    }
+
+    fn is_exact(&self) -> bool {
+        T::is_exact(self)
     }
 }
 

@@ -67,6 +67,10 @@ impl<T: Teacher> Teacher for Counting<T> {
     fn cancellation(&self) -> Cancel {
         self.teacher.cancellation()
     }
+
+    fn is_exact(&self) -> bool {
+        self.teacher.is_exact()
+    }
 }
 
 /// Shows each query and its answer to a callback, whose error stops the learner.
@@ -96,6 +100,10 @@ impl<T: Teacher, F: FnMut(Query, &Answer) -> Result<(), Stop>> Teacher for Traci
 
     fn cancellation(&self) -> Cancel {
         self.teacher.cancellation()
+    }
+
+    fn is_exact(&self) -> bool {
+        self.teacher.is_exact()
     }
 }
 
@@ -184,5 +192,9 @@ impl<T: Teacher> Teacher for Caching<T> {
 
     fn cancellation(&self) -> Cancel {
         self.teacher.cancellation()
+    }
+
+    fn is_exact(&self) -> bool {
+        self.teacher.is_exact()
     }
 }

@@ -26,7 +26,7 @@ const MEMBERS: [(&str, &str); 17] = [
     ("k-cnf:2", "(x1 | !x2) & (x3 | x4)"),
     ("k-dnf:2", "x1 & !x2 | x3 & x4"),
     ("k-decision-list:1", "x1 | !x2 & (x3 | x4)"),
-    ("parities", "!x1 ^ x3 ^ x4"),
+    ("affine", "!x1 ^ x3 ^ x4"),
     ("monotone-dnf", "x1 & x2 | x2 & x4 | x1 & x4"),
     ("horn", "(x1 & x2 -> x3) & (!x3 | !x4)"),
     ("monotone-read-once", "x1 & (x2 | x4)"),
@@ -47,14 +47,12 @@ fn every_pair_that_exists_learns_within_its_bound_by_its_own_queries() {
                 Protocol::Equivalence | Protocol::Mistakes | Protocol::Subset | Protocol::Superset
             );
             let is_exponential = class == Class::Any && protocol == Protocol::Membership;
-            let is_wide = !matches!(
-                class,
-                Class::KCnf(1)
-                    | Class::KDnf(1)
-                    | Class::Parities
-                    | Class::MonotoneDnf
-                    | Class::ReadOnce
-            );
+            let is_wide = match class {
+                Class::MonotoneDnf(_) | Class::MonotoneReadOnce => {
+                    matches!(protocol, Protocol::Equivalence | Protocol::Mistakes)
+                }
+                _ => !matches!(class, Class::KCnf(1) | Class::KDnf(1) | Class::Affine),
+            };
             let vars = if is_exponential || lists_terms && is_wide { vars.min(9) } else { vars };
             let target = Target::from_expr(text, Some(vars)).unwrap();
             let (report, trace) = run(&lesson, &target);
@@ -101,7 +99,7 @@ fn a_false_promise_never_gives_a_wrong_formula() {
 }
 
 #[test]
-fn limits_and_cancelling_end_a_lesson_with_what_is_known() {
+fn limits_and_cancelling_end_a_run_with_what_is_known() {
     let target = Target::from_expr("a ^ b ^ c ^ d ^ e ^ f", None).unwrap();
     let (report, _) = run(&Lesson { max_queries: Some(30), ..Lesson::default() }, &target);
     assert_eq!((report.status, report.queries, report.formula), (Status::Incomplete, 30, None));
@@ -143,7 +141,7 @@ fn a_teacher_of_the_callers_own_proves_what_it_can_and_passes_on_its_errors() {
     let teach = |protocol, kind, lasts| {
         let target = Target::from_expr("x1 & x2 | x9", Some(40)).unwrap();
         let device = &mut Device { inner: FormulaTeacher::new(40, target.circuit), kind, lasts };
-        let lesson = Lesson { class: Class::MonotoneDnf, protocol, ..Lesson::default() };
+        let lesson = Lesson { class: Class::MonotoneDnf(None), protocol, ..Lesson::default() };
         lesson.run_on(device, &Names::default(), None, |_| {})
     };
     for (protocol, kind, proved) in [
@@ -167,6 +165,18 @@ fn equivalence_queries_alone_learn_a_dnf_whose_terms_cannot_be_listed() {
     assert_eq!((report.dnf.unwrap().terms.len(), report.bound_guaranteed), (3, false));
     // What exact halving could take on this class.
     assert!(report.queries <= 2 * 64 * 4);
+}
+
+#[test]
+fn nor_need_the_terms_or_clauses_of_a_narrow_class_be_listed() {
+    for (class, text) in
+        [(Class::KDnf(3), "x1 & x5 & !x60 | x7"), (Class::KCnf(3), "(x1 | !x60) & x7")]
+    {
+        let lesson = Lesson { class, protocol: Protocol::Mistakes, ..Lesson::default() };
+        let (report, _) = run(&lesson, &Target::from_expr(text, Some(64)).unwrap());
+        // Twice what exact halving could take on the targets of two terms of 3 literals.
+        assert!(report.proved && report.queries <= 2 * 2 * 3 * 7, "{report}");
+    }
 }
 
 #[test]

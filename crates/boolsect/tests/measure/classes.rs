@@ -34,8 +34,18 @@ fn named_classes_have_their_known_sizes() {
         ("monotone-dnf:2", 4, 72),
         ("monotone-dnf", 5, 7581),
         // Nested canalising functions on 1, 2 and 3 variables number 2, 8 and 64.
-        ("decision-lists", 3, 2 + 3 * 2 + 3 * 8 + 64),
-        ("decision-lists:2", 2, 16),
+        ("1-decision-lists", 3, 2 + 3 * 2 + 3 * 8 + 64),
+        ("k-decision-list:2", 2, 16),
+        // The constants, and the terms and clauses, of which the literals are both.
+        ("decision-lists:2", 3, 2 + 2 * 26 - 6),
+        ("formula:2", 3, 2 + 6 + 3 * 8),
+        ("branching-program:2", 3, 2 + 6 + 3 * 8),
+        // The sets of points that are closed under AND.
+        ("horn", 3, 122),
+        ("horn", 4, 4960),
+        // Monotone read-once functions of 1 to 4 variables number 1, 2, 8 and 52.
+        ("monotone-read-once", 4, 2 + 4 + 6 * 2 + 4 * 8 + 52),
+        ("conjunctions", 3, 28),
         ("decision-trees:3", 3, 32),
         ("decision-trees:4", 3, 126),
         ("decision-trees:99", 3, 256),
@@ -57,12 +67,13 @@ fn classes_too_large_to_list_are_refused() {
         assert!(matches!(named(name, vars), Err(ClassError::TooManyConcepts(_))), "{name}");
     }
     assert_eq!(named("parities", 64), Err(ClassError::TooManyPoints));
-    assert!("dnf".parse::<NamedClass>().unwrap_err().to_string().contains("dnf:TERMS"));
+    assert!(named("decision-lists", 3).unwrap_err().to_string().contains("k-decision-list:1"));
+    assert!("dnf:x".parse::<NamedClass>().unwrap_err().to_string().contains("dnf[:M]"));
 }
 
 #[test]
 fn closure_is_checked_with_a_counterexample() {
-    for name in ["affine", "dnf:2", "k-cnf:2", "decision-lists", "read-once", "thresholds"] {
+    for name in ["affine", "dnf:2", "k-cnf:2", "k-decision-list:1", "read-once", "thresholds"] {
         let class = named(name, 3).unwrap();
         assert_eq!(class.closedness(), Ok(Closedness { projection: None, embedding: None }));
     }

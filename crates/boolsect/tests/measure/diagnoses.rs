@@ -240,10 +240,10 @@ fn a_strategy_too_large_to_write_is_refused() {
     // Each test tells one pair apart and leaves all other rows, so the tree has 64^3 leaves.
     let test = |i: usize| Test {
         outcomes: (0..64).map(|outcome| outcome.to_string()).collect(),
-        results: (0..6).map(|row| if row / 2 == i { row as u32 % 2 } else { 64 }).collect(),
+        results: (0..7).map(|row| if row / 2 == i { row as u32 % 2 } else { 64 }).collect(),
         either: vec![(0..64).collect()],
         ..Test::default()
     };
-    let table = Table::new(vec![String::new(); 6], (0..3).map(test).collect()).unwrap();
+    let table = Table::new(vec![String::new(); 7], (0..3).map(test).collect()).unwrap();
     assert_eq!(plan(table, &mut Budget::default()).err(), Some(TooManySteps));
 }

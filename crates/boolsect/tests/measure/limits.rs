@@ -21,7 +21,7 @@ pub fn interrupted_after(mut calls: usize) -> Budget<'static> {
 
 #[test]
 fn bounds_hold_wherever_the_search_stops() {
-    let survey = Survey::of(NamedClass::MonotoneDnf(2).on(4).unwrap());
+    let survey = Survey::of(NamedClass::MonotoneDnf(Some(2)).on(4).unwrap());
     let whole = survey.clone().run(&mut Budget::default()).unwrap();
     let budgets = [1, 4, 9, 20, 40].map(|calls| (interrupted_after(calls), Stopped::Interrupted));
     let others = [

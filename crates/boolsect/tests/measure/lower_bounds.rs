@@ -15,7 +15,7 @@ use crate::{measure, table, value};
 #[test]
 fn lemma_10() {
     for (r, n) in [(1, 1), (1, 9), (2, 3), (2, 9), (3, 6), (3, 14)] {
-        for f in NamedClass::All.on(r).unwrap().iter() {
+        for f in NamedClass::Any.on(r).unwrap().iter() {
             let ignored = (0..r).find(|var| (0..1 << r).all(|x| f.get(x) == f.get(x ^ 1 << var)));
             let set = ShatteredSet::new(f, n);
             assert_eq!(set.as_ref().err().copied(), ignored.map(ShatterError::Irrelevant));

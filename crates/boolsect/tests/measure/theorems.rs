@@ -271,7 +271,7 @@ fn theorem_7() {
     for vars in 1..=3 {
         let singletons = measure(NamedClass::Singletons.on(vars).unwrap(), None, "membership");
         assert_eq!([Aidim, Lc].map(|d| finite(&singletons, d)), [(1 << vars) - 1; 2]);
-        let all = measure(NamedClass::All.on(vars).unwrap(), None, "equivalence");
+        let all = measure(NamedClass::Any.on(vars).unwrap(), None, "equivalence");
         assert_eq!([Aidim, Lc].map(|d| finite(&all, d)), [1, 1 << vars]);
     }
     // With every function as a hypothesis, LC is the Littlestone dimension.
@@ -304,13 +304,13 @@ fn theorem_10() {
 
 #[test]
 fn monotone_dnf_parts_eaidim_from_aidim() {
-    let small = measure(NamedClass::MonotoneDnf(2).on(4).unwrap(), None, "equivalence");
+    let small = measure(NamedClass::MonotoneDnf(Some(2)).on(4).unwrap(), None, "equivalence");
     assert_eq!([Eaidim, Aidim].map(|d| finite(&small, d)), [6, 7]);
 
     // The adversary labels weight n - 1 positive and weight n / 2 negative. Each complementary pair
     // of terms of n / 2 variables is a concept that only its own two negative examples refute.
     let (n, budget) = (8, &mut Budget::default());
-    let class = NamedClass::MonotoneDnf(2).on(n).unwrap();
+    let class = NamedClass::MonotoneDnf(Some(2)).on(n).unwrap();
     let function: TruthTable = (0..1usize << n).map(|x| x.count_ones() as usize > n / 2).collect();
     let protocol = Protocol::standard(&[QueryKind::Equivalence], &class).unwrap();
     let is_shown = |&answer: &usize| match protocol.answer(answer).lits() {

@@ -29,10 +29,24 @@ pub struct Reading {
     pub notes: Vec<String>,
     /// The line of each candidate.
     pub(super) lines: Vec<usize>,
+    /// Whether the rows share names, or are many and have none.
+    may_be_cases: bool,
 }
 
 /// Reads a table with a row for each candidate or case, and a column for each test.
 pub fn read_table(text: &str, options: &TableOptions) -> Result<Reading, FormatError> {
+    let mut reading = read_rows(text, options)?;
+    if options.identify.is_none() && reading.may_be_cases {
+        let option = options.spelled("--identify", "identify");
+        reading
+            .notes
+            .push(format!("each row is a candidate; to find one column's value, use {option}"));
+    }
+    Ok(reading)
+}
+
+/// The same without the advice that is only for a plan.
+pub(super) fn read_rows(text: &str, options: &TableOptions) -> Result<Reading, FormatError> {
     let mut grid = Grid::read(text)?;
     let top = grid.lines[0];
     let at_top = |cause: String| FormatError::new(top, cause);
@@ -68,10 +82,8 @@ pub fn read_table(text: &str, options: &TableOptions) -> Result<Reading, FormatE
     }
     let tests = read_tests(columns, &lines, options, &mut notes)?;
 
-    if !has_names && lines.len() > MOST_UNNAMED {
-        let option = options.spelled("--identify", "identify");
-        notes.push(format!("each row is a candidate; to find one column's value, use {option}"));
-    }
+    let shares_names = |names: &Column| names.meanings().len() < lines.len();
+    let may_be_cases = names.as_ref().map_or(lines.len() > MOST_UNNAMED, shares_names);
     let place = names.as_ref().map(|column| format!("named in column {}", column.number));
     let header = has_header.then(|| format!("named on line {top}"));
     let [mut place, header] = [place, header].map(|place| place.unwrap_or("not named".to_owned()));
@@ -84,7 +96,7 @@ pub fn read_table(text: &str, options: &TableOptions) -> Result<Reading, FormatE
             place = if names.is_some() { format!("{place}, {kinds}") } else { kinds };
             Table::new(values, tests).map(Table::by_name)
         }
-        None => Table::new(candidates(names.as_ref(), &lines, options, &mut notes), tests),
+        None => Table::new(candidates(names.as_ref(), &lines, &mut notes), tests),
     };
     notes.push(format!("{rows}, {place}; {columns}, {header}"));
     let weights = weighing.map(|column| read_weights(&column, &lines)).transpose()?;
@@ -92,7 +104,12 @@ pub fn read_table(text: &str, options: &TableOptions) -> Result<Reading, FormatE
         Some(weights) => table.and_then(|table| table.weighted(weights)),
         None => table,
     };
-    Ok(Reading { table: table.map_err(|error| at_top(error.to_string()))?, notes, lines })
+    Ok(Reading {
+        table: table.map_err(|error| at_top(error.to_string()))?,
+        notes,
+        lines,
+        may_be_cases,
+    })
 }
 
 fn read_tests(
@@ -131,21 +148,13 @@ fn read_tests(
 }
 
 /// A different name for each row.
-fn candidates(
-    names: Option<&Column>,
-    lines: &[usize],
-    options: &TableOptions,
-    notes: &mut Vec<String>,
-) -> Vec<String> {
+fn candidates(names: Option<&Column>, lines: &[usize], notes: &mut Vec<String>) -> Vec<String> {
     let name = |row: usize| match names.map(|names| names.typed(row)) {
         Some(name) if !name.is_empty() => name.to_owned(),
         _ => format!("row {}", row + 1),
     };
     if let Some(name) = (0..lines.len()).map(name).duplicates().next() {
-        notes.push(format!(
-            "{name:?} names several rows, which count as different candidates without {}",
-            options.spelled("--identify", "identify")
-        ));
+        notes.push(format!("{name:?} names several rows, which count as different candidates"));
     }
     distinct(lines.iter().enumerate().map(|(row, &line)| (name(row), line)), "line")
 }

@@ -4,20 +4,24 @@ use crate::learn::{DecisionTree, Representation};
 use crate::logic::{Assignment, Var};
 use crate::protocol::{Learner, Shape, Stop, Teacher};
 
-const MAX_VARS: usize = 22;
-
 /// Learns any function of up to 22 variables by 2^n membership queries.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct TruthTable;
+
+impl TruthTable {
+    /// The most variables.
+    pub const MAX_VARS: usize = 22;
+}
 
 impl Learner for TruthTable {
     type Output = DecisionTree;
 
     fn learn(&mut self, teacher: &mut dyn Teacher) -> Result<DecisionTree, Stop> {
         let vars = teacher.vars();
-        if vars > MAX_VARS {
+        if vars > Self::MAX_VARS {
             return Err(Stop::TooLarge(format!(
-                "the learner would ask for all 2^{vars} values, and its limit is 2^{MAX_VARS}"
+                "the learner would ask for all 2^{vars} values, and its limit is 2^{}",
+                Self::MAX_VARS
             )));
         }
         tabulate(teacher, &mut Assignment::constant(vars, false), 0)

@@ -14,4 +14,4 @@ pub use halving::Halving;
 pub(crate) use rows::Head;
 pub use rows::{Attributes, Row, Rows};
 pub use weights::Update;
-pub use winnow::{InfiniteWinnow, MAX_TERMS, Terms, Winnow};
+pub use winnow::{InfiniteWinnow, MAX_TERMS, Terms, Winnow, WinnowByEquivalence};

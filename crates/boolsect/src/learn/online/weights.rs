@@ -22,11 +22,11 @@ pub enum Update {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Weights {
     update: Update,
-    threshold: f64,
+    pub threshold: f64,
     /// What a promotion makes of a weight of zero: 1 if features start there, else 0.
     revival: f64,
     /// For [`Update::Balanced`], promotions less demotions.
-    values: Vec<f64>,
+    pub values: Vec<f64>,
 }
 
 impl Weights {

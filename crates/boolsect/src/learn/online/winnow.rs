@@ -4,8 +4,8 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::weights::{Update, Weights};
-use crate::logic::{Assignment, Lit, SparseAssignment, Term, binomial, count_terms};
-use crate::protocol::OnlineLearner;
+use crate::logic::{Assignment, Lit, SparseAssignment, Term, Threshold, binomial, count_terms};
+use crate::protocol::{Learner, OnlineLearner, Shape, Stop, Teacher};
 
 /// The most terms that [`Winnow::over`] gives a weight each.
 pub const MAX_TERMS: usize = 1 << 24;
@@ -24,6 +24,21 @@ impl Terms {
     fn count(self, n: usize) -> f64 {
         let of_width = if self.negations { count_terms } else { binomial };
         (0..=self.width.min(n)).map(|width| of_width(n, width)).sum()
+    }
+
+    /// The most mistakes of [`Winnow`] over them on `n` attributes, on a target of this shape.
+    pub(crate) fn mistake_bound(
+        self,
+        n: usize,
+        target: &dyn Shape,
+        update: Update,
+    ) -> Option<usize> {
+        // Only then is the shortest DNF sure to have narrow terms.
+        let r = match self.width <= 1 || !self.negations {
+            true => target.terms()?,
+            false => self.count(target.relevant()?) as usize,
+        };
+        Weights::finite(0, update).mistake_bound(r.min(MAX_TERMS), self.count(n).min(1e18) as usize)
     }
 
     /// All of them on the attributes `vars`.
@@ -65,6 +80,14 @@ impl Winnow {
         (terms.count(n) <= MAX_TERMS as f64).then(|| Self::weighing(n, terms, update))
     }
 
+    /// As [`Winnow::over`], with the reason if there is none.
+    pub(crate) fn within_limit(n: usize, terms: Terms, update: Update) -> Result<Self, Stop> {
+        let cause = || {
+            format!("Winnow would weigh {:.3e} terms, and its limit is {MAX_TERMS}", terms.count(n))
+        };
+        Self::over(n, terms, update).ok_or_else(|| Stop::TooLarge(cause()))
+    }
+
     fn weighing(n: usize, terms: Terms, update: Update) -> Self {
         let terms = terms.on(&(0..n).collect_vec()).collect_vec();
         Winnow { weights: Weights::finite(terms.len(), update), terms }
@@ -76,15 +99,15 @@ impl Winnow {
     pub fn mistake_bound(&self, r: usize) -> Option<usize> {
         self.weights.mistake_bound(r, self.terms.len())
     }
+}
 
-    fn active(&self, x: &Assignment) -> Vec<u32> {
-        self.terms.iter().positions(|term| term.eval(x)).map(|i| i as u32).collect()
-    }
+fn active(terms: &[Term], x: &Assignment) -> Vec<u32> {
+    terms.iter().positions(|term| term.eval(x)).map(|i| i as u32).collect()
 }
 
 impl OnlineLearner<Assignment> for Winnow {
     fn predict(&self, x: &Assignment) -> bool {
-        self.weights.predict(&self.active(x))
+        self.weights.predict(&active(&self.terms, x))
     }
 
     fn update(&mut self, x: &Assignment, label: bool) {
@@ -92,12 +115,43 @@ impl OnlineLearner<Assignment> for Winnow {
     }
 
     fn trial(&mut self, x: &Assignment, label: bool) -> bool {
-        let active = self.active(x);
+        let active = active(&self.terms, x);
         let prediction = self.weights.predict(&active);
         if prediction != label {
             self.weights.correct(&active, label);
         }
         prediction
+    }
+}
+
+/// Winnow with elimination, as a learner by equivalence queries. Its weights are whole numbers, so
+/// that each hypothesis has a circuit.
+#[derive(Clone, Copy, Debug)]
+pub struct WinnowByEquivalence(pub Terms);
+
+impl Learner for WinnowByEquivalence {
+    type Output = Threshold;
+
+    fn learn(&mut self, teacher: &mut dyn Teacher) -> Result<Threshold, Stop> {
+        let Winnow { terms, mut weights } =
+            Winnow::within_limit(teacher.vars(), self.0, Update::Elimination)?;
+        loop {
+            let votes = terms.iter().zip(&weights.values).filter(|(_, weight)| **weight > 0.0);
+            let votes = votes.map(|(term, &weight)| (term.clone(), weight as u64));
+            let h = Threshold::new(votes, weights.threshold as u64);
+            let Some((x, label)) = teacher.equivalence(&h)? else { return Ok(h) };
+            let active = active(&terms, &x);
+            // A term of the target is never eliminated.
+            if active.iter().all(|&term| weights.values[term as usize] == 0.0) {
+                let monotone = if self.0.negations { "" } else { "monotone " };
+                return Err(Stop::NotInClass(format!("a {monotone}{}-DNF", self.0.width)));
+            }
+            weights.correct(&active, label);
+        }
+    }
+
+    fn bound(&self, vars: usize, target: &dyn Shape) -> Option<f64> {
+        Some(self.0.mistake_bound(vars, target, Update::Elimination)? as f64 + 1.0)
     }
 }
 

@@ -13,7 +13,7 @@ use crate::Cancel;
 use crate::Random;
 use crate::learn::Choices;
 use crate::learn::representation::size_of;
-use crate::logic::{Columns, Formula, Var};
+use crate::logic::{Assignment, Columns, Formula, Var};
 use crate::protocol::Stop;
 
 const MAX_VARS: usize = 10;
@@ -166,6 +166,14 @@ impl<R: Representation> Listing<R> {
             self.tables.extend_from_slice(&new);
         }
     }
+}
+
+/// The truth tables of the members of `R` of at most `size`, unless they are too many to list.
+pub(crate) fn truth_tables<R: Representation>(vars: usize, size: usize) -> Option<Vec<Assignment>> {
+    let mut listing = Listing::<R>::new(vars)?;
+    listing.grow_to(size, &Cancel::new()).ok().filter(|&is_listed| is_listed)?;
+    let table = |member| Assignment::from_words(1 << vars, listing.table(member).iter().copied());
+    Some((0..listing.len()).map(table).collect())
 }
 
 /// A variable's values in one word of a truth table.

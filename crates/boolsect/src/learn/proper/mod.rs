@@ -16,6 +16,7 @@ use evidence::Evidence;
 pub use improper::SampledHalving;
 use listed::Listed;
 use listing::Listing;
+pub(crate) use listing::truth_tables;
 use projection::{Majority, find_query};
 use rand::SeedableRng;
 use sampled::Sampled;

@@ -97,7 +97,7 @@ impl<'a> Cases<'a> {
     }
 
     /// A cost as the table states costs.
-    pub fn in_money(&self, cost: f64) -> f64 {
+    pub fn unscaled(&self, cost: f64) -> f64 {
         cost * self.unit as f64 / PARTS
     }
 

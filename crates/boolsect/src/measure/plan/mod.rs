@@ -103,9 +103,9 @@ pub fn plan(table: Table, budget: &mut Budget) -> Result<Plan, TooManySteps> {
     // If the search did end, its strategy was too large to write out.
     let stopped = (!bounds.meet()).then(|| searched.err().unwrap_or(Stopped::Memory));
     Ok(Plan {
-        cost: cases.in_money(tree.cost as f64),
-        expected_cost: has_weights.then(|| cases.in_money(tree.expected_cost)),
-        lower_bound: cases.in_money(if bounds.meet() { bounds.upper } else { bounds.lower }),
+        cost: cases.unscaled(tree.cost as f64),
+        expected_cost: has_weights.then(|| cases.unscaled(tree.expected_cost)),
+        lower_bound: cases.unscaled(if bounds.meet() { bounds.upper } else { bounds.lower }),
         stopped,
         groups: tree.leaves,
         strategy: tree.strategy,
@@ -183,7 +183,7 @@ fn optimise(
                     while !bounds.meet() {
                         let before = *bounds;
                         let [lower, upper] =
-                            [before.lower, before.upper].map(|x| cases.in_money(x));
+                            [before.lower, before.upper].map(|x| cases.unscaled(x));
                         budget.show(lower.floor() as usize, upper.ceil() as usize);
                         let now = if is_exhaustive { EXHAUSTIVE } else { effort };
                         search.attempt(bounds, now, budget)?;

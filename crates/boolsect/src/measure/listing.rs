@@ -1,103 +1,14 @@
-//! The classes of the literature, by name.
+//! Lists the concepts of each named class.
 
 use std::iter::once;
-use std::str::FromStr;
 
 use itertools::{Itertools, iproduct};
 
 use super::class::composed;
-use super::{Class, ClassError, MAX_CONCEPTS, MAX_VARS, TruthTable};
-
-/// A class for each number of variables. Sizes are upper limits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum NamedClass {
-    /// The functions that accept exactly one point.
-    Singletons,
-    /// Conjunctions of literals on distinct variables. The empty one is 1, and 0 is none.
-    Monomials,
-    /// Conjunctions of variables.
-    MonotoneMonomials,
-    /// The negations of monomials.
-    Clauses,
-    /// Disjunctions of variables.
-    MonotoneClauses,
-    /// Sums of variables modulo 2.
-    Parities,
-    /// Parities and their negations.
-    Affine,
-    /// "At least r of these k variables", and the constants.
-    Thresholds,
-    /// "A weighted sum of the variables reaches a threshold".
-    LinearThresholds,
-    /// The functions of so many variables.
-    Juntas(usize),
-    /// DNFs with so many literals a term.
-    KDnf(usize),
-    /// CNFs with so many literals a clause.
-    KCnf(usize),
-    /// DNFs of so many terms.
-    Dnf(usize),
-    /// Monotone DNFs of so many terms.
-    MonotoneDnf(usize),
-    /// Decision lists with so many literals a test.
-    DecisionLists(usize),
-    /// Decision trees with so many leaves.
-    DecisionTrees(usize),
-    /// Formulas of AND, OR and NOT that name each variable at most once, and the constants.
-    ReadOnce,
-    /// Every function.
-    All,
-}
-
-/// A name that is no [`NamedClass`].
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("no class is called {0:?}; there are {names}", names = NamedClass::NAMES)]
-pub struct UnknownClass(String);
-
-impl FromStr for NamedClass {
-    type Err = UnknownClass;
-
-    /// Reads the names in [`NamedClass::NAMES`], and those like `2-dnf` and `3-term-dnf`.
-    fn from_str(text: &str) -> Result<Self, UnknownClass> {
-        use NamedClass::*;
-        let lower = text.to_lowercase();
-        let suffixed = lower.split_once(':').and_then(|(name, k)| Some((name, k.parse().ok()?)));
-        let prefixed = lower.split_once('-').and_then(|(k, name)| Some((name, k.parse().ok()?)));
-        Ok(match (lower.as_str(), suffixed, prefixed) {
-            ("singletons", ..) => Singletons,
-            ("monomials", ..) => Monomials,
-            ("monotone-monomials", ..) => MonotoneMonomials,
-            ("clauses", ..) => Clauses,
-            ("monotone-clauses", ..) => MonotoneClauses,
-            ("parities", ..) => Parities,
-            ("affine", ..) => Affine,
-            ("thresholds" | "thresholds-r-of-k", ..) => Thresholds,
-            ("linear-thresholds", ..) => LinearThresholds,
-            ("monotone" | "monotone-dnf", ..) => MonotoneDnf(usize::MAX),
-            ("decision-lists", ..) => DecisionLists(1),
-            ("read-once", ..) => ReadOnce,
-            ("all" | "all-functions", ..) => All,
-            (_, Some(("juntas", k)), _) | (.., Some(("juntas", k))) => Juntas(k),
-            (_, Some(("k-dnf", k)), _) | (.., Some(("dnf", k))) => KDnf(k),
-            (_, Some(("k-cnf", k)), _) | (.., Some(("cnf", k))) => KCnf(k),
-            (_, Some(("dnf" | "k-term-dnf", m)), _) | (.., Some(("term-dnf", m))) => Dnf(m),
-            (_, Some(("monotone-dnf" | "k-term-monotone-dnf", m)), _)
-            | (.., Some(("term-monotone-dnf", m))) => MonotoneDnf(m),
-            (_, Some(("decision-lists", k)), _) | (.., Some(("decision-lists", k))) => {
-                DecisionLists(k)
-            }
-            (_, Some(("decision-trees", leaves @ 1..)), _) => DecisionTrees(leaves),
-            _ => return Err(UnknownClass(text.to_owned())),
-        })
-    }
-}
+use super::{Class, ClassError, MAX_CONCEPTS, MAX_VARS, NamedClass, TruthTable};
+use crate::learn::{self, Representation};
 
 impl NamedClass {
-    /// The names, for help and messages.
-    pub const NAMES: &str = "singletons, monomials, monotone-monomials, clauses, monotone-clauses, \
-        parities, affine, thresholds, linear-thresholds, juntas:K, k-dnf:K, k-cnf:K, dnf:TERMS, \
-        monotone-dnf[:TERMS], decision-lists[:K], decision-trees:LEAVES, read-once and all";
-
     /// Lists the class on `vars` variables, and gives up as soon as it is too large.
     pub fn on(self, vars: usize) -> Result<Class, ClassError> {
         use NamedClass::*;
@@ -122,12 +33,28 @@ impl NamedClass {
             Juntas(k) => cube.juntas(k.min(vars)),
             KDnf(k) => cube.unions(usize::MAX, &Class::new(cube.terms(k))?),
             KCnf(k) => Class::new(KDnf(k).on(vars)?.iter().map(not)),
-            Dnf(terms) => cube.unions(terms, &Monomials.on(vars)?),
-            MonotoneDnf(terms) => cube.unions(terms, &MonotoneMonomials.on(vars)?),
-            DecisionLists(k) => cube.decision_lists(&Class::new(cube.terms(k))?),
-            DecisionTrees(leaves) => cube.decision_trees(leaves.min(cube.points)),
-            ReadOnce => cube.read_once(),
-            All => cube.juntas(vars),
+            Dnf(Some(terms)) => cube.unions(terms, &Monomials.on(vars)?),
+            MonotoneDnf(terms) => {
+                cube.unions(terms.unwrap_or(usize::MAX), &MonotoneMonomials.on(vars)?)
+            }
+            Horn => {
+                Class::new(cube.unions(usize::MAX, &cube.negated_horn_clauses()?)?.iter().map(not))
+            }
+            KDecisionList(k) => cube.decision_lists(usize::MAX, &Class::new(cube.terms(k))?),
+            DecisionList(Some(rules)) => {
+                cube.decision_lists(rules.saturating_sub(1), &Monomials.on(vars)?)
+            }
+            DecisionTree(Some(leaves)) => cube.decision_trees(leaves.min(cube.points)),
+            BranchingProgram(Some(tests)) => cube.members::<learn::BranchingProgram>(tests),
+            Formula(Some(literals)) => cube.members::<learn::DeMorgan>(literals),
+            ReadOnce => cube.read_once(true),
+            MonotoneReadOnce => cube.read_once(false),
+            Any | Cdnf => cube.juntas(vars),
+            Dnf(None)
+            | DecisionTree(None)
+            | DecisionList(None)
+            | BranchingProgram(None)
+            | Formula(None) => Err(ClassError::NoSize(self)),
         }
     }
 }
@@ -183,10 +110,22 @@ impl Cube {
         Ok(class)
     }
 
-    fn decision_lists(self, tests: &Class) -> Result<Class, ClassError> {
+    /// The terms with at most one negated variable.
+    fn negated_horn_clauses(self) -> Result<Class, ClassError> {
+        let heads = (0..self.vars).map(|var| 1 << var).chain([0]);
+        let terms = iproduct!(0..self.points, heads).filter(|(body, head)| body & head == 0);
+        Class::new(terms.map(|(body, head)| self.table(|x| x & (body | head) == body)))
+    }
+
+    /// The members of `R` of at most `size`, as the proper learners list them.
+    fn members<R: Representation>(self, size: usize) -> Result<Class, ClassError> {
+        Class::new(learn::truth_tables::<R>(self.vars, size).ok_or(ClassError::TooManyFormulas)?)
+    }
+
+    fn decision_lists(self, most: usize, tests: &Class) -> Result<Class, ClassError> {
         let mut class = Class::new(self.constants())?;
         let rules = iproduct!(tests.iter(), [false, true]).collect_vec();
-        class.saturate(usize::MAX, &rules, |rest, &(test, label)| {
+        class.saturate(most, &rules, |rest, &(test, label)| {
             rest.combine(test, |rest, test| if label { rest | test } else { rest & !test })
         })?;
         Ok(class)
@@ -246,7 +185,7 @@ impl Cube {
         Ok(class)
     }
 
-    fn read_once(self) -> Result<Class, ClassError> {
+    fn read_once(self, negations: bool) -> Result<Class, ClassError> {
         let mut class = Class::new(self.constants())?;
         let literals = self.literals();
         // For each set of variables, the concepts that depend on exactly those.
@@ -254,7 +193,7 @@ impl Cube {
         for set in 1..self.points {
             let start = class.size();
             if set.is_power_of_two() {
-                class.extend(literals[set.ilog2() as usize].clone())?;
+                class.extend(literals[set.ilog2() as usize][usize::from(!negations)..].to_vec())?;
             }
             for part in (1..set).filter(|part| part & !set == 0 && *part < set ^ part) {
                 for (f, g) in iproduct!(on[part].clone(), on[set ^ part].clone()) {
