@@ -1,6 +1,8 @@
 #!/usr/bin/env python3
 """Run `boolsect stream` and Vowpal Wabbit on the same files, and print a Markdown table.
 
+Times are CPU times, less what each program takes to start and read one row.
+
 Needs GNU time, and numpy and vowpalwabbit from PyPI. Each stream is written to a temporary file
 (up to 0.5 GB) and removed afterwards.
 """
@@ -8,6 +10,7 @@ Needs GNU time, and numpy and vowpalwabbit from PyPI. Each stream is written to 
 import argparse
 import json
 import re
+import resource
 import subprocess
 import sys
 import tempfile
@@ -29,13 +32,28 @@ class Run:
     mebibytes: float
 
 
+def cpu_seconds() -> float:
+    """The user and system time of the commands so far. GNU time would round it to 10 ms."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def run(command: list[str]) -> Run:
-    """Run a command under GNU time, which reports its wall time and peak memory."""
+    """Run a command under GNU time, which reports its peak memory."""
+    before = cpu_seconds()
     done = subprocess.run(
-        ["time", "-f", "%e %M", *command], capture_output=True, text=True, check=True
+        ["time", "-f", "%M", *command], capture_output=True, text=True, check=True
     )
-    seconds, kibibytes = map(float, done.stderr.split()[-2:])
-    return Run(done.stdout, done.stderr, max(seconds, 0.01), kibibytes / 1024)
+    return Run(
+        done.stdout, done.stderr, cpu_seconds() - before, int(done.stderr.split()[-1]) / 1024
+    )
+
+
+def race(args: argparse.Namespace, path: Path) -> list[Run]:
+    """The best run of boolsect and of Vowpal Wabbit on a file. They take turns."""
+    commands = [args.boolsect, "stream", "--json", str(path)], [*VW, "-d", str(path)]
+    turns = [[run(command) for command in commands] for _ in range(args.repeats)]
+    return [min(runs, key=lambda r: r.seconds) for runs in zip(*turns, strict=True)]
 
 
 def vw_mistakes(result: Run) -> int:
@@ -50,11 +68,13 @@ def compare(
     flipped: int | None = None,
     target: list[dict[str, bool]] | None = None,
 ) -> None:
-    """Print the row of one file. The timed commands take turns, and each one's best time counts."""
-    commands = [args.boolsect, "stream", "--json", str(path)], [*VW, "-d", str(path)]
-    turns = [[run(command) for command in commands] for _ in range(args.repeats)]
-    ours, theirs = (min(runs, key=lambda r: r.seconds) for runs in zip(*turns, strict=True))
-    tuned = run(commands[1] + args.tuned.split())
+    """Print the row of one file."""
+    one_row = path.with_name("one row.vw")
+    one_row.write_text("1 | a\n")
+    ours, theirs = race(args, path)
+    for whole, start in zip((ours, theirs), race(args, one_row), strict=True):
+        whole.seconds = max(whole.seconds - start.seconds, 0.001)
+    tuned = run([*VW, "-d", str(path), *args.tuned.split()])
     report = json.loads(ours.stdout)
     rules = report["rules"]
     is_target = target is not None and len(rules) == len(target) and all(t in rules for t in target)
@@ -66,8 +86,8 @@ def compare(
         f"{vw_mistakes(theirs):,}",
         f"{vw_mistakes(tuned):,}",
         "planted" if is_target else f"{len(rules)}, fit {report['fit']}",
-        f"{ours.seconds:.2f} s",
-        f"{theirs.seconds:.2f} s",
+        f"{ours.seconds * 1000:,.0f} ms",
+        f"{theirs.seconds * 1000:,.0f} ms",
         f"{theirs.seconds / ours.seconds:.1f}",
         f"{ours.mebibytes:.0f}",
     ]

@@ -10,7 +10,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let _ = session.report().to_string();
     let mut rows = Rows::default();
     for (os, label) in [("os=mac", false), ("os=bsd", true), ("os=mac", true), ("new", false)] {
-        rows.push([os, "cache=cold"], Some(label));
+        rows.push([os, "cache=cold", "ms=512"], Some(label));
     }
     session.take(&rows, |_, _| {});
     let _ = session.report().to_string();

@@ -11,6 +11,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let layout = Layout {
         label: bit(1).then(|| "result".into()),
         positive: bit(1).then(|| "failed".into()),
+        negative: bit(4).then(|| "ok".into()),
+        no_header: bit(5),
         text: vec!["text".into()],
         ignore: vec!["id".into()],
         literal_numbers: bit(3),
@@ -28,6 +30,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             for row in batch.rows.iter() {
                 assert!(row.weight.is_finite());
                 row.attributes.iter().for_each(drop);
+                assert!(row.attributes.numbers().all(|(_, value)| value.is_finite()));
             }
         }
     }

@@ -5,12 +5,16 @@ from collections.abc import Iterable
 from typing import Any, Literal, TypedDict, Unpack
 
 from . import _native
-from ._input import StrPath, several
+from ._input import StrPath
 from ._result import Formula, Result, attach
 
+Columns = str | int | Iterable[str | int]
 Label = bool | int | None
 Source = StrPath | Iterable[tuple[Iterable[str], Label]]
-"""The path of a file, or for each row the names that are present and its label."""
+"""The path of a file, or for each row the names that are present and its label.
+
+A name such as `ms=512` is also a number, for rules such as `ms > 500`.
+"""
 
 
 class StreamOptions(TypedDict, total=False):
@@ -18,13 +22,17 @@ class StreamOptions(TypedDict, total=False):
 
     format: Literal["vw", "libsvm", "jsonl", "csv"]
     """Of files; by default the extension or the first line tells."""
-    label: str
-    """The CSV column or JSON key that holds the label."""
+    no_header: bool
+    """A table has no header, and its columns are `col1`, `col2` and so on."""
+    label: str | int
+    """The JSON key, or the column's name or number from 1, that holds the label."""
     positive: str
     """The label that stands for 1."""
-    text: str | Iterable[str]
+    negative: str
+    """The label that stands for 0."""
+    text: Columns
     """Columns or keys of free text, to be split into words."""
-    ignore: str | Iterable[str]
+    ignore: Columns
     """Columns, keys or namespaces to leave out."""
     skip_malformed: bool
     """Pass over a file's malformed rows and count them."""
@@ -62,6 +70,12 @@ class StreamReport(Result):
         self.rules, self.model = Formula(self.rules, " | ".join(rules) or "false"), model
 
 
+def _columns(given: Columns | None) -> list[str]:
+    """The names or numbers, as the command would be given them."""
+    columns = [given] if isinstance(given, str | int) else [] if given is None else given
+    return [str(column) if isinstance(column, int) else column for column in columns]
+
+
 class Stream:
     """A model that predicts each row and then learns its label, in bounded memory.
 
@@ -73,8 +87,11 @@ class Stream:
     """
 
     def __init__(self, **options: Unpack[StreamOptions]) -> None:
-        lists = {name: several(options.get(name)) for name in ("text", "ignore")}
-        self._compiled, self._save = _native.Stream(**{**options, **lists}), options.get("save")
+        given: dict[str, Any] = {**options}
+        given.update(text=_columns(options.get("text")), ignore=_columns(options.get("ignore")))
+        if isinstance(given.get("label"), int):
+            given["label"] = str(given["label"])
+        self._compiled, self._save = _native.Stream(**given), options.get("save")
 
     def learn(self, names: Iterable[str], label: Label) -> bool:
         """Learns one row, and returns what was predicted before its label was seen."""

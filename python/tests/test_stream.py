@@ -88,3 +88,23 @@ def test_the_memory_cap_has_the_commands_range():
     with pytest.raises(boolsect.Error, match="from 48 to 4096 MiB"):
         boolsect.Stream(memory=40 << 20)
     assert boolsect.stream(rows(5), memory=48 << 20).rows == 5
+
+
+def test_numbers_in_names_and_in_a_table_without_a_header_give_thresholds():
+    times = [i * 389 % 1000 for i in range(1000)]
+    report = boolsect.stream(([f"ms={ms}"], ms > 500) for ms in times)
+    assert (str(report.rules), report.rules) == ("ms > 500", [{"ms > 500": True}])
+    assert report.model.predict(["ms=1e4"])
+    Path("rows.csv").write_text("".join(f"x,{ms},{'ok' if ms > 500 else ms}\n" for ms in times))
+    report = boolsect.stream("rows.csv", no_header=True, label=3, ignore=1, negative="ok")
+    assert str(report.rules) == "col2 <= 500"
+
+
+def test_messages_name_keywords_and_leave_quotations_alone():
+    Path("rows.csv").write_text("a,b\n1,make --force\n1,yes\n")
+    with pytest.raises(boolsect.Error, match=r"with `label`; .* give `no_header`"):
+        boolsect.stream("rows.csv")
+    report = boolsect.stream("rows.csv", label="b", skip_malformed=True, save="model")
+    assert '"make --force"' in str(report) and "with `positive`" in report.first_skipped[0]
+    with pytest.raises(boolsect.Error, match="with `load`, or start afresh with `replace`"):
+        boolsect.Stream(save="model")

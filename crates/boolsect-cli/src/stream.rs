@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::bail;
 use boolsect::format::{Layout, StreamFormat};
-use boolsect::stream::{Error, Options, Session, Source, Start};
+use boolsect::stream::{Error, Options, Progress, Session, Source, Start};
 
 use crate::signals::Signals;
 use crate::terminal::{self, Meter};
@@ -31,12 +31,18 @@ pub struct Args {
     /// vw, libsvm, jsonl or csv [default: by the extension, or else the first line]
     #[arg(long, help_heading = "Reading")]
     format: Option<StreamFormat>,
-    /// The CSV column or JSON key that holds the label [default: label]
+    /// The table has no header; its columns are col1, col2 and so on
+    #[arg(long, help_heading = "Reading")]
+    no_header: bool,
+    /// The JSON key, or the column's name or number, that holds the label [default: label]
     #[arg(long, value_name = "NAME", help_heading = "Reading")]
     label: Option<String>,
     /// The label that stands for 1, if labels are not 1/0, 1/-1, true/false or yes/no
     #[arg(long, value_name = "VALUE", allow_negative_numbers = true, help_heading = "Reading")]
     positive: Option<String>,
+    /// The label that stands for 0, all others being 1
+    #[arg(long, value_name = "VALUE", allow_negative_numbers = true, help_heading = "Reading")]
+    negative: Option<String>,
     /// A column or key of free text, to be split into words; repeatable
     #[arg(long, value_name = "NAME", help_heading = "Reading")]
     text: Vec<String>,
@@ -98,6 +104,8 @@ pub fn run(mut args: Args) -> anyhow::Result<Exit> {
     let layout = Layout {
         label: args.label.clone(),
         positive: args.positive.clone(),
+        negative: args.negative.clone(),
+        no_header: args.no_header,
         text: args.text.clone(),
         ignore: args.ignore.clone(),
         ..Layout::default()
@@ -132,12 +140,16 @@ pub fn run(mut args: Args) -> anyhow::Result<Exit> {
             (true, false) => terminal::note(report.to_string().trim_end()),
         }
     }
-    if let Some(positive) = &args.positive
-        && outcome.is_ok()
-        && report.progress.labelled > 0
-        && report.progress.positives == 0
-    {
-        terminal::note(format!("No row has the label {positive:?}; check --positive."));
+    let Progress { labelled, positives, .. } = report.progress;
+    for (flag, label, count) in [
+        ("positive", &args.positive, positives),
+        ("negative", &args.negative, labelled - positives),
+    ] {
+        if let Some(label) =
+            label.as_ref().filter(|_| outcome.is_ok() && labelled > 0 && count == 0)
+        {
+            terminal::note(format!("No row has the label {label:?}; check --{flag}."));
+        }
     }
     match outcome {
         Err(Error::Predictions(error)) if error.kind() == io::ErrorKind::BrokenPipe => {

@@ -67,6 +67,25 @@ fn it_learns_saves_goes_on_and_predicts() {
 }
 
 #[test]
+fn a_table_without_a_header_gives_a_threshold_and_is_predicted_alike() {
+    let folder = jobs();
+    let run = |line: &str| stream(&folder, line).output().unwrap();
+    let row = |i: usize| {
+        let ms = i * 389 % 1000;
+        format!("{i},{ms},{}\n", if ms > 500 { "-" } else { ["early", "lost"][i % 2] })
+    };
+    fs::write(folder.path().join("bare.csv"), (0..1000).map(row).collect::<String>()).unwrap();
+    let learned = run("bare.csv --no-header --label 3 --ignore 1 --negative - --json --save model");
+    assert_eq!(report(&learned)["rules"], json!([{"col2 > 500": false}]));
+    fs::write(folder.path().join("new.csv"), "0,2.5\n1,7000\n").unwrap();
+    let predicted = run("new.csv --load model --predict-only");
+    assert_eq!(text(&predicted.stdout), "1\n0\n");
+    assert!(text(&predicted.stderr).contains("  col2 <= 500\n"));
+    let mistyped = run("bare.csv --no-header --label 3 --negative ok");
+    assert!(text(&mistyped.stderr).contains("check --negative"));
+}
+
+#[test]
 fn a_new_model_replaces_a_saved_one_only_when_told_to() {
     let folder = jobs();
     let run = |more: &str| stream(&folder, &format!("{LEARN} {more}")).output().unwrap();

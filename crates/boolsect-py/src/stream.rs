@@ -13,6 +13,7 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 use pyo3::types::{PyDict, PyString};
+use regex::{Captures, Regex};
 
 use crate::convert::{Printed, error, printed};
 use crate::interrupt::Interrupt;
@@ -31,6 +32,7 @@ impl Stream {
     #[new]
     #[pyo3(signature = (
         *, text, ignore, load = None, save = None, format = None, label = None, positive = None,
+        negative = None, no_header = false,
         skip_malformed = false, predict_only = false, replace = false, memory = None, seed = 0,
     ))]
     #[expect(clippy::too_many_arguments, reason = "they are Python's keyword arguments")]
@@ -43,6 +45,8 @@ impl Stream {
         format: Option<&str>,
         label: Option<String>,
         positive: Option<String>,
+        negative: Option<String>,
+        no_header: bool,
         skip_malformed: bool,
         predict_only: bool,
         replace: bool,
@@ -61,7 +65,8 @@ impl Stream {
             save_every: Some(Duration::from_secs(60)),
             ..Options::default()
         };
-        let layout = Layout { label, positive, text, ignore, ..Layout::default() };
+        let layout =
+            Layout { label, positive, negative, text, ignore, no_header, ..Layout::default() };
         let start = Start { load, seed, memory, layout };
         let session = py.detach(|| Session::new(start.model()?, options));
         Ok(Stream { session: session.map_err(raised)?.into() })
@@ -128,7 +133,8 @@ impl Stream {
     /// The report, and each of its rules as an expression.
     fn report(&mut self, py: Python) -> PyResult<(Printed, Vec<String>)> {
         let session = self.session();
-        let report = py.detach(|| session.report());
+        let mut report = py.detach(|| session.report());
+        report.first_skipped.iter_mut().for_each(|fault| *fault = with_keywords(fault));
         let rules = report.summary.rules.iter().map(ToString::to_string);
         Ok((printed(py, &report)?, rules.collect()))
     }
@@ -171,7 +177,7 @@ fn push<'py>(
 fn not_a_row() -> PyErr {
     PyTypeError::new_err(
         "a row is a tuple of the names that are present and a label of 1, 0, -1 or None, \
-         as in (['linux', 'cc=gcc'], True)",
+         as in (['linux', 'cc=gcc', 'ms=512'], True)",
     )
 }
 
@@ -180,6 +186,16 @@ fn raised(cause: stream::Error) -> PyErr {
         stream::Error::File { error, .. } => {
             std::io::Error::new(error.kind(), cause.to_string()).into()
         }
-        _ => error(cause),
+        _ => error(with_keywords(&cause.to_string())),
     }
+}
+
+/// A message with `no_header` in place of `--no-header`, and so on. What it quotes is left alone.
+fn with_keywords(message: &str) -> String {
+    let respell = |found: &Captures| match found.name("flag") {
+        Some(flag) => format!(" `{}`", flag.as_str().replace('-', "_")),
+        None => found[0].to_owned(),
+    };
+    let quote_or_flag = Regex::new(r#""(\\.|[^"\\])*"| --(?<flag>[a-z-]+)"#);
+    quote_or_flag.expect("it is valid").replace_all(message, respell).into_owned()
 }

@@ -15,6 +15,13 @@ impl Clone for Mask {
 }
 
 impl Mask {
+    /// The set of these `rows`, among `len`.
+    pub(crate) fn of(len: usize, rows: impl IntoIterator<Item = usize>) -> Mask {
+        let mut mask = Mask(SmallVec::from_elem(0, len.div_ceil(64)));
+        rows.into_iter().for_each(|row| mask.insert(row));
+        mask
+    }
+
     /// Adds `row`.
     #[inline]
     pub fn insert(&mut self, row: usize) {

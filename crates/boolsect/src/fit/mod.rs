@@ -34,6 +34,7 @@ mod sampler;
 mod table;
 
 pub use climb::Climber;
+pub(crate) use climb::MOST_TERMS;
 pub use committee::{Committee, Member};
 pub use examples::Examples;
 pub use mask::Mask;

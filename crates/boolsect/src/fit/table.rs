@@ -145,6 +145,6 @@ fn column(plane: &[u64], lit: Lit) -> u64 {
     "x86_64+avx512f+avx512vl+avx512vpopcntdq+popcnt",
     "x86_64+avx2+popcnt"
 ))]
-fn add_counts(counts: &mut [u32], plane: &[u64], within: u64) {
+pub(super) fn add_counts(counts: &mut [u32], plane: &[u64], within: u64) {
     counts.iter_mut().zip(plane).for_each(|(count, word)| *count += (word & within).count_ones());
 }

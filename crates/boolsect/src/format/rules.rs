@@ -3,16 +3,41 @@
 use std::fmt;
 
 use itertools::Itertools;
+use serde::{Serialize, Serializer};
 
 use super::printable;
-use crate::learn::online::{Condition, Fit, RuleRecord, Summary, Weighty};
-use crate::logic::{Expr, Lit, quoted};
+use crate::learn::online::{Condition, Fit, RuleRecord, Summary, Test, Weighty};
+use crate::logic::quoted;
+
+/// A number in full, with an exponent only if it would otherwise be very long.
+fn number(x: f64) -> String {
+    if x == 0.0 || (1e-6..1e20).contains(&x.abs()) { x.to_string() } else { format!("{x:e}") }
+}
+
+/// The name alone, or `ms > 500`, with nothing quoted.
+impl fmt::Display for Test {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.name)?;
+        self.above.map_or(Ok(()), |cut| write!(f, " > {}", number(cut)))
+    }
+}
 
 impl fmt::Display for Condition {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let lits = self.0.iter().enumerate().map(|(var, &(_, present))| Lit::new(var, present));
-        let conjunction = Expr::And(lits.map(Expr::Lit).collect());
-        f.write_str(&printable(&conjunction.display(|var| &self.0[var].0)))
+        let spell = |(test, holds): &(Test, bool)| match (quoted(&test.name), test.above, holds) {
+            (name, None, true) => name.into_owned(),
+            (name, None, false) => format!("!{name}"),
+            (name, Some(cut), true) => format!("{name} > {}", number(cut)),
+            (name, Some(cut), false) => format!("{name} <= {}", number(cut)),
+        };
+        let text = self.0.iter().map(spell).join(" & ");
+        f.write_str(&printable(if text.is_empty() { "true" } else { &text }))
+    }
+}
+
+impl Serialize for Condition {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(test, holds)| (test.to_string(), holds)))
     }
 }
 
@@ -62,8 +87,11 @@ impl fmt::Display for Summary {
         }
         if !self.weightiest.is_empty() {
             writeln!(f, "\nThe attributes that weigh most surely, in log-odds of label 1:")?;
-            for Weighty { attribute, weight } in &self.weightiest {
-                writeln!(f, "  {weight:>+10.2}  {}", printable(&quoted(attribute)))?;
+            for Weighty { attribute, weight, per } in &self.weightiest {
+                let rounded = per.and_then(|per| format!("{per:.1e}").parse().ok());
+                let rise = rounded.map(|per| format!(", for each {} more", number(per)));
+                let name = printable(&quoted(attribute)).to_string();
+                writeln!(f, "  {weight:>+10.2}  {name}{}", rise.unwrap_or_default())?;
             }
         }
         if !self.bound_holds {

@@ -68,7 +68,7 @@ fn a_key_is_named_with_its_value_only_if_that_matters() {
 }
 
 #[test]
-fn records_count_the_rows_since_each_rule_was_adopted() {
+fn records_count_the_rows_that_made_each_rule_and_those_since() {
     let (rows, _) = Words::new(1).labelled(RULES[1], 3000, 0.03);
     let mut learner = Ensemble::new(0);
     mistakes(&mut learner, &rows);
@@ -84,10 +84,8 @@ fn records_count_the_rows_since_each_rule_was_adopted() {
     };
     assert_eq!(summary.rule_records.len(), 2);
     for record in &summary.rule_records {
-        let applying = since(record.since, record.when.to_string())
-            .into_iter()
-            .filter(|row| row.0)
-            .collect_vec();
+        let applying =
+            since(0, record.when.to_string()).into_iter().filter(|row| row.0).collect_vec();
         assert_eq!(record.support, applying.len() as u64);
         assert_eq!(record.errors, applying.iter().filter(|row| !row.1).count() as u64);
     }

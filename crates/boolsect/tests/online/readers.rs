@@ -182,6 +182,40 @@ fn csv_cells_are_column_equals_value() {
 }
 
 #[test]
+fn columns_go_by_number_with_a_header_or_without() {
+    let layout = |no_header| Layout {
+        label: Some("3".into()),
+        text: vec!["2".into()],
+        ignore: vec!["1".into()],
+        no_header,
+        ..Layout::default()
+    };
+    let read = |text: &str, no_header| read_as(text.as_bytes(), 7, None, &layout(no_header));
+    assert_eq!(read("id,log,y,os\n7,a b,1,mac\n", false), ["1: log=a log=b os=mac"]);
+    assert_eq!(read("x,,,\n7,a b,1,mac\n", true), ["?: ", "1: col2=a col2=b col4=mac"]);
+    assert_eq!(read("7\t5\t0\t2.5\n", true), ["0: col2=5 col4=2.5"]);
+    assert!(read("7,a b,1,mac\n8,c,0,bsd\n", false)[0].ends_with("give --no-header"));
+    assert!(read("7,a\n8,c\n", true)[0].contains("no column is named \"3\""));
+}
+
+#[test]
+fn a_negative_label_makes_all_others_positive_unless_that_is_named_too() {
+    let read = |text: &str, positive: Option<&str>, format| {
+        let (positive, negative) = (positive.map(Into::into), Some("ok".into()));
+        let layout = Layout { positive, negative, ..Layout::default() };
+        read_as(text.as_bytes(), usize::MAX, Some(format), &layout)
+    };
+    let text = "label,a\nOK,x\nfailed,x\nNA,x\n0,x\n";
+    assert_eq!(read(text, None, StreamFormat::Csv), ["0: a=x", "1: a=x", "?: a=x", "1: a=x"]);
+    let both = read(text, Some("failed"), StreamFormat::Csv);
+    assert!(both[3].starts_with("line 5: the label \"0\" is neither \"failed\" nor \"ok\""));
+    assert_eq!(
+        read("ok 1:1\n-1 1:1\n0 1:1\n", None, StreamFormat::Libsvm),
+        ["0: 1", "1: 1", "1: 1"]
+    );
+}
+
+#[test]
 fn a_letter_is_the_same_composed_or_not() {
     for text in
         ["1 | a=e\u{301} b=c", "label,a,b\n1,e\u{301},c", r#"{"label":1,"a":" e\u0301","b":"c"}"#]

@@ -1,25 +1,25 @@
 use std::io::{Cursor, Write};
 
 use boolsect::Cancel;
-use boolsect::format::Layout;
 use boolsect::learn::online::Ensemble;
 use boolsect::stream::{Error, Model, Options, Progress, Session, Source, load, save};
 
-use crate::planted::{Words, rules, vw_text};
+use crate::models::VERSION_1;
+use crate::planted::{Words, vw_text};
 
-fn fresh() -> Model {
+pub fn fresh() -> Model {
     Model { layout: Default::default(), learner: Ensemble::new(0) }
 }
 
 /// The session after `text`, its predictions, and how it ended.
-fn run(model: Model, options: Options, text: &str) -> (Session, String, Result<(), Error>) {
+pub fn run(model: Model, options: Options, text: &str) -> (Session, String, Result<(), Error>) {
     let (mut session, mut predictions) = (Session::new(model, options).unwrap(), Vec::new());
     let source = Source::reader("rows", Cursor::new(text.to_owned()));
     let outcome = session.run(vec![source], Some(&mut predictions), &Cancel::new(), |_| {});
     (session, String::from_utf8(predictions).unwrap(), outcome)
 }
 
-fn stored(model: &Model) -> String {
+pub fn stored(model: &Model) -> String {
     let mut bytes = Vec::new();
     model.write(&mut bytes).unwrap();
     String::from_utf8(bytes).unwrap()
@@ -193,32 +193,6 @@ fn a_file_that_is_no_model_is_neither_read_nor_replaced() {
     assert!(Session::new(fresh(), nowhere).is_err());
 }
 
-const VERSION_1: &str = include_str!("model-v1.json");
-
-#[test]
-fn a_model_of_version_1_opens_whole_and_goes_on() {
-    let model = Model::parse(VERSION_1).unwrap();
-    assert_eq!(stored(&model), VERSION_1);
-    assert_eq!(model.layout.label.as_deref(), Some("failed"));
-    assert_eq!(rules(&model.learner), "cache=cold & !os=mac");
-    let (session, predictions, _) =
-        run(model, Options::default(), "os,cache,failed\nlinux,cold,1\nmac,cold,0\n");
-    assert_eq!((predictions.as_str(), session.report().summary.rows_learned), ("1\n0\n", 92));
-}
-
-#[test]
-fn a_model_reads_numbers_as_it_learned_them() {
-    let rows = "code,failed\n".to_owned() + &"9.0,1\n0.0,0\n2.0,0\n".repeat(100);
-    let predictions = |layout| {
-        let learned = run(Model { layout, ..fresh() }, Options::default(), &rows).0;
-        let model = Model::parse(&stored(learned.model())).unwrap();
-        run(model, Options { predict_only: true, ..Options::default() }, "code\n9.0\n9\n2\n").1
-    };
-    let old = Model::parse(VERSION_1).unwrap().layout;
-    assert_eq!(predictions(old.clone()), "1\n0\n0\n");
-    assert_eq!(predictions(Layout { label: old.label, ..Layout::default() }), "1\n1\n0\n");
-}
-
 #[test]
 fn predictions_stay_in_step_with_rows_of_empty_cells() {
     for text in ["os,cache\n,\n\nbsd,cold\n", "os\tcache\n\t\n\nbsd\tcold\n"] {
@@ -226,28 +200,4 @@ fn predictions_stay_in_step_with_rows_of_empty_cells() {
         assert_eq!(run(Model::parse(VERSION_1).unwrap(), options, text).1, "0\n1\n");
     }
     assert_eq!(run(fresh(), Options::default(), "os,label\n,\nbsd,1\n").1.lines().count(), 2);
-}
-
-#[test]
-fn damaged_and_later_models_are_refused() {
-    let huge = |field: &str| {
-        VERSION_1
-            .replace(field, &format!("{}{}", field.trim_end_matches(char::is_numeric), u64::MAX))
-    };
-    for (text, cause) in [
-        (VERSION_1[..500].to_owned(), "not a whole boolsect model"),
-        (VERSION_1.replace("\"version\":1", "\"version\":2"), "has version 2"),
-        (VERSION_1.replace("\"regression\":[", "\"regression\":[[0,1],"), "do not agree"),
-        (VERSION_1.replace("\"when\":[", "\"when\":[999,"), "do not agree"),
-        (VERSION_1.replace("-4.460707", "1e308"), "do not agree"),
-        (VERSION_1.replace("0.33366674", "-1"), "do not agree"),
-        (VERSION_1.replace("0.03333333", "3e38"), "do not agree"),
-        (huge("\"support\":16"), "do not agree"),
-        (huge("\"errors\":0"), "do not agree"),
-        (huge("\"mistakes\":0"), "do not agree"),
-        (huge("\"fitted_at\":25"), "do not agree"),
-        ("{}".to_owned(), "not a boolsect model"),
-    ] {
-        assert!(Model::parse(&text).unwrap_err().cause.contains(cause), "{cause}");
-    }
 }

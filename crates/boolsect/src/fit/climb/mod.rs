@@ -3,24 +3,29 @@
 //! There the posterior is one sharp peak. The sampler's moves, which weigh a few literals drawn at
 //! random, seldom find it, so each step here counts every column at once and takes the best.
 
+mod columns;
 mod term;
 
 use std::cell::Cell;
 
+use itertools::Itertools;
 use rand::RngExt;
 use rand::distr::weighted::WeightedIndex;
+use rand::seq::IteratorRandom;
 
 use super::noise::ln_factorial;
 use super::{Examples, Mask, Prior};
 use crate::Random;
 use crate::logic::{Dnf, Lit, Term};
+use columns::Columns;
 
 /// What counts as short: the most terms, and the most literals in one.
-const MOST_TERMS: usize = 64;
+pub(crate) const MOST_TERMS: usize = 64;
 const MOST_LITERALS: usize = 8;
 
-/// The work that one climb may do, in words of each column counted.
-const EFFORT: usize = 80_000;
+/// The work that one climb may do, in steps of about a nanosecond, and more for each row.
+const EFFORT: usize = 1_000_000;
+const EFFORT_PER_ROW: usize = 400;
 
 /// How many jumps in a row must fail before a climb ends.
 const JUMPS: usize = 4;
@@ -28,41 +33,68 @@ const JUMPS: usize = 4;
 /// From how many first literals a new term is sought, both of the best and of the likely.
 const STARTS: usize = 8;
 
+/// When rows are covered with caution, a negative one costs as much as so many positive ones gain.
+const CAUTION: f64 = 8.0;
+
+/// Pruning stops once the description has grown by so many nats.
+const HOPELESS: f64 = 40.0;
+
 /// Seeks the formula that describes the labels in the fewest nats: its own length under the prior,
 /// and the list of its errors. Labels are wrong at one unknown rate on both sides.
 pub struct Climber<'a> {
-    examples: &'a Examples<'a>,
+    columns: Columns,
     prior: &'a Prior,
     /// The length of each variable's negative literal, and of each one's positive literal.
     lengths: [Vec<f32>; 2],
+    /// The length of a term of each width, its literals aside.
+    frames: [f64; MOST_LITERALS + 1],
     likely: Option<WeightedIndex<f64>>,
-    /// What is left of [`EFFORT`].
-    effort: Cell<usize>,
+    /// The work at which the present climb ends.
+    limit: Cell<usize>,
 }
 
 impl<'a> Climber<'a> {
     /// A literal names the variable `v` with probability `chances[v]`. These may sum to less than
     /// 1, if the table has only some of the variables.
-    pub fn new(examples: &'a Examples<'a>, prior: &'a Prior, chances: &[f64]) -> Self {
-        let chances = chances
-            .iter()
-            .enumerate()
-            .map(|(v, chance)| chance * f64::from(examples.allowed.get(v)));
+    pub fn new(examples: &Examples, prior: &'a Prior, chances: &[f64]) -> Self {
+        let Examples { table, positive, negative, allowed, .. } = examples;
+        let columns = (0..table.vars()).map(|var| table.cover(&Lit::new(var, true).into()));
+        let chances = (0..).zip(chances).map(|(v, chance)| chance * f64::from(allowed.get(v)));
+        Self::on_columns(columns.collect(), [negative, positive], prior, &chances.collect_vec())
+    }
+
+    /// The same, from the rows in which each variable is true, and those with labels 0 and 1.
+    pub(crate) fn on_columns(
+        columns: Vec<Mask>,
+        [negative, positive]: [&Mask; 2],
+        prior: &'a Prior,
+        chances: &[f64],
+    ) -> Self {
         let lengths = [false, true].map(|value| {
-            chances.clone().map(|chance| -(chance * prior.sign(value)).ln() as f32).collect()
+            chances.iter().map(|chance| -(chance * prior.sign(value)).ln() as f32).collect()
         });
         Climber {
-            examples,
+            columns: Columns::new(columns, positive.clone(), negative),
             prior,
             lengths,
+            frames: std::array::from_fn(|width| -prior.ln_term(width)),
             likely: WeightedIndex::new(chances).ok(),
-            effort: Cell::new(0),
+            limit: Cell::new(0),
         }
     }
 
     /// The length of the description by `dnf`: minus its log-posterior, up to a constant.
     pub fn length(&self, dnf: &Dnf) -> f64 {
-        self.formula_length(dnf) + self.errors_length(self.examples.confusion(dnf).errors())
+        self.formula_length(dnf) + self.errors_length(self.columns.errors(dnf))
+    }
+
+    /// The work that it has done, in steps of about a nanosecond. It is counted and not timed.
+    pub(crate) fn work(&self) -> usize {
+        self.columns.work.get()
+    }
+
+    fn effort_left(&self) -> usize {
+        self.limit.get().saturating_sub(self.work())
     }
 
     /// Improves `dnf`, with each error costing `price` nats or, if that is more, its length.
@@ -70,27 +102,16 @@ impl<'a> Climber<'a> {
     /// A higher price gives too many terms, which [`Climber::prune`] takes out again. Without it, the
     /// first terms of a formula that is far from fitting would never pay.
     pub fn climb(&self, mut dnf: Dnf, price: f64, rng: &mut Random) -> Dnf {
-        let errors = |dnf: &Dnf| self.examples.confusion(dnf).errors();
-        let price =
-            price.max(self.errors_length(errors(&dnf) + 2) - self.errors_length(errors(&dnf) + 1));
-        let cost = |dnf: &Dnf| self.formula_length(dnf) + price * errors(dnf) as f64;
-        self.effort.set(EFFORT);
+        let errors = self.columns.errors(&dnf);
+        let price = price.max(self.errors_length(errors + 2) - self.errors_length(errors + 1));
+        let cost = |dnf: &Dnf| self.formula_length(dnf) + price * self.columns.errors(dnf) as f64;
+        self.limit.set(self.work() + EFFORT + EFFORT_PER_ROW * self.columns.len);
         self.refine(&mut dnf, price);
-        self.extend(&mut dnf, price, 2 * STARTS, rng);
+        self.extend(&mut dnf, [price; 2], 2 * STARTS, rng);
         self.refine(&mut dnf, price);
-        // A jump takes terms out and covers again, which can hand rows from one term to another.
         let mut failures = 0;
-        while failures < JUMPS && !dnf.terms.is_empty() && self.effort.get() > 0 {
-            let mut rival = dnf.clone();
-            for _ in 0..rng.random_range(1..=3).min(dnf.terms.len()) {
-                let [a, b] = [(); 2].map(|()| rng.random_range(0..rival.terms.len()));
-                rival.terms.remove(if rival.terms[a].width() > rival.terms[b].width() {
-                    a
-                } else {
-                    b
-                });
-            }
-            self.extend(&mut rival, price, 3, rng);
+        while failures < JUMPS && !dnf.terms.is_empty() && self.effort_left() > 0 {
+            let mut rival = self.jump(dnf.clone(), price, rng);
             failures += 1;
             if rival.terms.iter().any(|term| !dnf.terms.contains(term)) {
                 self.refine(&mut rival, price);
@@ -102,16 +123,36 @@ impl<'a> Climber<'a> {
         dnf
     }
 
+    /// Takes terms out and covers again, which can hand rows from one term to another.
+    fn jump(&self, mut dnf: Dnf, price: f64, rng: &mut Random) -> Dnf {
+        let Columns { all, positive, .. } = &self.columns;
+        let leaks = all.minus(&self.columns.outside(&dnf)).minus(positive);
+        if let Some(leak) = leaks.rows().choose(rng).filter(|_| rng.random()) {
+            // Terms that share an error shield each other, since to mend one of them gains nothing.
+            // All must go, and caution keeps them from coming back in place of narrower ones.
+            dnf.terms.retain(|term| !self.columns.cover(term).contains(leak));
+            self.extend(&mut dnf, [price, CAUTION * price], 3, rng);
+        } else {
+            for _ in 0..rng.random_range(1..=3).min(dnf.terms.len()) {
+                let two = [(); 2].map(|()| rng.random_range(0..dnf.terms.len()));
+                let longer = std::cmp::max_by_key(two[0], two[1], |&i| dnf.terms[i].width());
+                dnf.terms.remove(longer);
+            }
+        }
+        self.extend(&mut dnf, [price; 2], 3, rng);
+        dnf
+    }
+
     /// Polishes each term in turn, and drops those that do not pay. It takes at most half of the
     /// effort that is left, and the next call goes on with the terms that it did not reach.
     fn refine(&self, dnf: &mut Dnf, price: f64) {
-        let reserve = self.effort.get() / 2;
+        let reserve = self.effort_left() / 2;
         for _ in 0..dnf.terms.len() {
-            if self.effort.get() <= reserve {
+            if self.effort_left() <= reserve {
                 break;
             }
             let term = dnf.terms.remove(0);
-            let open = self.open(dnf, price);
+            let open = self.open(dnf, [price; 2]);
             let term = self.polish(term, &open);
             if self.pays(&term, &open, dnf) {
                 dnf.terms.push(term);
@@ -120,9 +161,9 @@ impl<'a> Climber<'a> {
     }
 
     /// Adds terms for as long as one that pays is found within so many `tries`.
-    fn extend(&self, dnf: &mut Dnf, price: f64, tries: usize, rng: &mut Random) {
+    fn extend(&self, dnf: &mut Dnf, prices: [f64; 2], tries: usize, rng: &mut Random) {
         while dnf.terms.len() < MOST_TERMS
-            && let Some(term) = self.new_term(dnf, price, tries, rng)
+            && let Some(term) = self.new_term(dnf, prices, tries, rng)
         {
             dnf.terms.push(term);
         }
@@ -132,7 +173,7 @@ impl<'a> Climber<'a> {
     pub fn prune(&self, mut dnf: Dnf) -> Dnf {
         let mut best = (self.length(&dnf), dnf.clone());
         while !dnf.terms.is_empty() {
-            let errors = self.examples.confusion(&dnf).errors();
+            let errors = self.columns.errors(&dnf);
             let price = self.errors_length(errors + 1) - self.errors_length(errors);
             let mut weakest = (f64::INFINITY, 0, None);
             for (i, open) in self.opens(&dnf, price).enumerate() {
@@ -151,6 +192,8 @@ impl<'a> Climber<'a> {
             let length = self.length(&dnf);
             if length < best.0 {
                 best = (length, dnf.clone());
+            } else if length > best.0 + HOPELESS {
+                break;
             }
         }
         best.1
@@ -161,15 +204,15 @@ impl<'a> Climber<'a> {
     /// Where label 1 is rare, errors are rare overall and so cost much, though they may be common
     /// among the rows that `dnf` covers. Here they cost what their rate among those rows warrants.
     pub fn widen(&self, mut dnf: Dnf) -> Dnf {
-        let covered = self.examples.table.cover_dnf(&dnf);
-        let count = |rows: &Mask| rows.and(&covered).count() as f64;
-        let odds = count(&self.examples.positive) / count(&self.examples.negative);
+        let [hits, leaks] =
+            self.columns.tally(&self.columns.all.minus(&self.columns.outside(&dnf)));
+        let odds = hits as f64 / leaks as f64;
         if !odds.is_finite() {
             return dnf;
         }
         for _ in 0..dnf.terms.len() {
             let mut term = dnf.terms.remove(0);
-            let open = self.open(&dnf, odds.ln().max(1.0));
+            let open = self.open(&dnf, [odds.ln().max(1.0); 2]);
             while let Some(wider) = self.wider(&term, &open) {
                 term = wider;
             }
@@ -184,7 +227,7 @@ impl<'a> Climber<'a> {
     }
 
     fn errors_length(&self, errors: usize) -> f64 {
-        let rows = self.examples.positive.count() + self.examples.negative.count();
+        let rows = self.columns.len;
         // Which rows are wrong, and how many. A formula gains nothing by being mostly wrong.
         let few = errors.min(rows / 2);
         let which = ln_factorial(rows) - ln_factorial(few) - ln_factorial(rows - few);
@@ -196,7 +239,8 @@ impl<'a> Climber<'a> {
     }
 
     fn term_length(&self, term: &Term) -> f64 {
+        let frame = self.frames.get(term.width()).copied();
         term.lits().iter().map(|&lit| self.lit_length(lit)).sum::<f64>()
-            - self.prior.ln_term(term.width())
+            + frame.unwrap_or_else(|| -self.prior.ln_term(term.width()))
     }
 }

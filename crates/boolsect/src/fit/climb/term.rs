@@ -7,14 +7,14 @@ use rand::seq::SliceRandom;
 
 use super::{Climber, MOST_LITERALS, STARTS};
 use crate::Random;
-use crate::fit::{Examples, Mask};
+use crate::fit::Mask;
 use crate::logic::{Dnf, Lit, Term};
 
-/// The rows that only one term can cover, and what an error among them costs.
+/// The rows that only one term can cover.
 pub(super) struct Open {
-    positive: Mask,
-    negative: Mask,
-    price: f64,
+    rows: Mask,
+    /// The nats that a positive one gains it, and that a negative one costs.
+    prices: [f64; 2],
 }
 
 /// What one more literal makes of a term.
@@ -28,30 +28,32 @@ struct Narrowing {
 }
 
 impl Climber<'_> {
-    pub(super) fn open(&self, others: &Dnf, price: f64) -> Open {
-        self.outside(&self.examples.table.cover_dnf(others), price)
-    }
-
-    fn outside(&self, covered: &Mask, price: f64) -> Open {
-        let Examples { positive, negative, .. } = self.examples;
-        Open { positive: positive.minus(covered), negative: negative.minus(covered), price }
+    pub(super) fn open(&self, others: &Dnf, prices: [f64; 2]) -> Open {
+        Open { rows: self.columns.outside(others), prices }
     }
 
     /// For each term of `dnf`, the rows that the others leave to it.
     pub(super) fn opens(&self, dnf: &Dnf, price: f64) -> impl Iterator<Item = Open> {
-        let table = self.examples.table;
-        let covers = dnf.terms.iter().map(|term| table.cover(term)).collect_vec();
+        let all = &self.columns.all;
+        let covers = dnf.terms.iter().map(|term| self.columns.cover(term)).collect_vec();
         let (once, twice) =
-            covers.iter().fold((table.none(), table.none()), |(once, twice), cover| {
+            covers.iter().fold((all.minus(all), all.minus(all)), |(once, twice), cover| {
                 (once.or(cover), twice.or(&once.and(cover)))
             });
-        covers.into_iter().map(move |cover| self.outside(&once.minus(&cover).or(&twice), price))
+        let bare = all.minus(&once);
+        let open = move |cover: Mask| bare.or(&cover.minus(&twice));
+        covers.into_iter().map(open).map(move |rows| Open { rows, prices: [price; 2] })
+    }
+
+    /// The open positive and negative rows that `term` covers.
+    fn tally(&self, term: &Term, open: &Open) -> [f64; 2] {
+        self.columns.tally(&self.columns.select(&open.rows, term.lits())).map(|count| count as f64)
     }
 
     /// The nats that `term` saves.
     pub(super) fn worth(&self, term: &Term, open: &Open) -> f64 {
-        let count = |rows: &Mask| self.examples.table.count(rows, term.lits()) as f64;
-        open.price * (count(&open.positive) - count(&open.negative)) - self.term_length(term)
+        let [hits, leaks] = self.tally(term, open);
+        open.prices[0] * hits - open.prices[1] * leaks - self.term_length(term)
     }
 
     pub(super) fn pays(&self, term: &Term, open: &Open, others: &Dnf) -> bool {
@@ -80,11 +82,9 @@ impl Climber<'_> {
         bound: impl Fn(Narrowing) -> f32,
         mut weigh: impl FnMut(Lit, Narrowing) -> Option<f32>,
     ) {
-        let table = self.examples.table;
-        self.effort.update(|effort| effort.saturating_sub(table.len() / 64 + 24));
-        let rows = [&open.positive, &open.negative].map(|rows| table.select(rows, term.lits()));
-        let [all_hits, all_leaks] = rows.each_ref().map(|rows| rows.count() as f32);
-        let [hits, leaks] = rows.map(|rows| table.count_columns(&rows));
+        let rows = self.columns.select(&open.rows, term.lits());
+        let [all_hits, all_leaks] = self.columns.tally(&rows).map(|count| count as f32);
+        let [hits, leaks] = self.columns.tally_each(&rows);
         let mut bounds = vec![0.0; hits.len()];
         for value in [true, false] {
             let lengths = &self.lengths[usize::from(value)];
@@ -113,8 +113,7 @@ impl Climber<'_> {
 
     /// Up to `count` literals that gain most in precision times coverage, as in Quinlan's FOIL.
     fn promising(&self, term: &Term, open: &Open, count: usize) -> Vec<Lit> {
-        let covered = |rows: &Mask| self.examples.table.count(rows, term.lits()) as f32;
-        let (all_hits, all_leaks) = (covered(&open.positive), covered(&open.negative));
+        let [all_hits, all_leaks] = self.tally(term, open).map(|count| count as f32);
         let rise =
             move |n: Narrowing| n.hits * (all_hits + all_leaks) / ((n.hits + n.leaks) * all_hits);
         let gain = |n: Narrowing, log: f32| n.hits * log - n.length / 4.0;
@@ -133,8 +132,7 @@ impl Climber<'_> {
     /// Narrows `term` for as long as that makes it more precise, and polishes the best on the way.
     fn grow(&self, term: Term, open: &Open) -> Term {
         let narrower = |term: &Term| {
-            let most_saved =
-                open.price * self.examples.table.count(&open.positive, term.lits()) as f64;
+            let most_saved = open.prices[0] * self.tally(term, open)[0];
             let may_pay = term.width() < MOST_LITERALS && most_saved > self.term_length(term);
             may_pay.then(|| Some(term.with(*self.promising(term, open, 1).first()?)))?
         };
@@ -147,8 +145,8 @@ impl Climber<'_> {
         loop {
             let rests = term.lits().iter().map(|lit| term.without(lit.var()));
             let refilled = |rest: Term| {
-                let price = open.price as f32;
-                let saved = move |n: Narrowing| price * (n.hits - n.leaks) - n.length;
+                let [gain, cost] = open.prices.map(|price| price as f32);
+                let saved = move |n: Narrowing| gain * n.hits - cost * n.leaks - n.length;
                 let mut best = None;
                 self.narrowings(&rest, open, 0.0, saved, |lit, narrowing| {
                     rest.value(lit.var()).is_none().then(|| {
@@ -172,12 +170,12 @@ impl Climber<'_> {
     pub(super) fn new_term(
         &self,
         dnf: &Dnf,
-        price: f64,
+        prices: [f64; 2],
         tries: usize,
         rng: &mut Random,
     ) -> Option<Term> {
-        let open = self.open(dnf, price);
-        if open.positive.is_empty() || self.effort.get() == 0 {
+        let open = self.open(dnf, prices);
+        if self.columns.tally(&open.rows)[0] == 0 || self.effort_left() == 0 {
             return None;
         }
         let mut starts = self.promising(&Term::default(), &open, STARTS);

@@ -1,19 +1,10 @@
-//! CSV with a header: each cell is the attribute `column=value`.
+//! CSV: each cell is the attribute `column=value`, and perhaps a number too.
 
-use itertools::Itertools;
-
+use super::header::{Role, header};
 use super::layout::add_words;
-use super::{Layout, MAX_ROW_BYTES, Parsed, check_room, shown};
+use super::{Layout, MAX_ROW_BYTES, Parsed, check_room};
 use crate::format::csv::{Dialect, Record};
-use crate::learn::online::{Head, Rows};
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Role {
-    Label,
-    Category,
-    Text,
-    Ignored,
-}
+use crate::learn::online::{Head, Rows, Test, read_number};
 
 #[derive(Clone, Debug)]
 pub(super) struct Parser {
@@ -22,8 +13,8 @@ pub(super) struct Parser {
     /// Empty until the header is read.
     columns: Vec<(String, Role)>,
     needs_labels: bool,
-    /// Attributes whose columns the header must have.
-    pub required: Vec<String>,
+    /// What rules ask, for which the table must have the columns.
+    pub required: Vec<Test>,
     /// Whether a row of empty cells is a row.
     pub keeps_blank_rows: bool,
 }
@@ -57,10 +48,14 @@ impl Parser {
             return Ok(is_row.then(|| Head::labelled(None)));
         }
         if self.columns.is_empty() {
-            let top = self.dialect.top_row(&self.record);
-            let names = top.iter().map(String::as_str).collect();
-            self.columns = header(names, layout, self.needs_labels, &self.required)?;
-            return Ok(None);
+            let top = match layout.no_header {
+                true => (1..=self.record.width()).map(|number| format!("col{number}")).collect(),
+                false => self.dialect.top_row(&self.record),
+            };
+            self.columns = header(top, layout, self.needs_labels, &self.required)?;
+            if !layout.no_header {
+                return Ok(None);
+            }
         }
         let (cells, names) = (self.record.cells(), self.columns.iter().map(|(name, _)| &**name));
         // Tables that are joined end to end repeat their header.
@@ -78,7 +73,10 @@ impl Parser {
                         true => cell,
                         false => without_zero_fraction(cell, self.dialect.delimiter),
                     };
-                    rows.add_joined([name, "=", value]);
+                    let start = rows.add_joined([name, "=", value]).start;
+                    if let Some(number) = number(value, self.dialect.delimiter) {
+                        rows.add_number(start..start + name.len(), number);
+                    }
                 }
                 _ => {}
             }
@@ -88,46 +86,11 @@ impl Parser {
     }
 }
 
-fn header(
-    names: Vec<&str>,
-    layout: &Layout,
-    needs_labels: bool,
-    attributes: &[String],
-) -> Result<Vec<(String, Role)>, String> {
-    let missing = |name: &str, remedy: &str| {
-        let columns = names.iter().take(20).map(|name| shown(name)).join(", ");
-        let more = if names.len() > 20 { ", ..." } else { "" };
-        format!("no column is named {}{remedy}. The CSV header has {columns}{more}", shown(name))
-    };
-    if let Some(name) = names.iter().filter(|name| !name.is_empty()).duplicates().next() {
-        return Err(format!("two columns are named {}", shown(name)));
-    }
-    let wanted = layout.label_name();
-    let label = names.iter().position(|&name| name == wanted);
-    let label = label.or_else(|| names.iter().position(|name| name.eq_ignore_ascii_case(wanted)));
-    if label.is_none() && needs_labels {
-        return Err(missing(wanted, "; name the one with the labels with --label"));
-    }
-    // Rows that are only to be predicted may well lack the columns that were ignored.
-    let required = layout.text.iter().chain(layout.ignore.iter().filter(|_| needs_labels));
-    if let Some(name) = required.into_iter().find(|name| !names.contains(&name.as_str())) {
-        return Err(missing(name, ""));
-    }
-    let has_column = |attribute: &&String| {
-        names.iter().any(|name| attribute.strip_prefix(name).is_some_and(|s| s.starts_with('=')))
-    };
-    if let Some(attribute) = attributes.iter().find(|attribute| !has_column(attribute)) {
-        let name = attribute.split_once('=').map_or(attribute.as_str(), |(name, _)| name);
-        return Err(missing(name, &format!(", and the model's rules use {}", shown(attribute))));
-    }
-    let role = |at: usize, name: &str| match name {
-        _ if label == Some(at) => Role::Label,
-        // A column without a name is a row number.
-        _ if name.is_empty() || layout.ignores(name) => Role::Ignored,
-        _ if layout.is_text(name) => Role::Text,
-        _ => Role::Category,
-    };
-    Ok(names.iter().enumerate().map(|(at, &name)| (name.to_owned(), role(at, name))).collect())
+/// The number in a cell. Where commas do not part the cells, one may be the decimal mark.
+#[inline]
+fn number(cell: &str, delimiter: u8) -> Option<f64> {
+    let has_comma = || delimiter != b',' && cell.contains(',');
+    read_number(cell).or_else(|| has_comma().then(|| read_number(&cell.replacen(',', ".", 1)))?)
 }
 
 /// `137` for `137.0`, which pandas writes once a column has a gap. `3.10` may be a version and

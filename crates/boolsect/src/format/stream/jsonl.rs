@@ -81,6 +81,10 @@ impl Flattener<'_> {
         if is_code || self.at_label() {
             write!(text, "{spelled}").map_err(E::custom)?;
         }
+        if !self.at_label() {
+            let start = self.rows.store(&self.parser.path);
+            self.rows.add_number(start..start + self.parser.path.len(), value);
+        }
         let result = self.scalar(&text, value != 0.0, is_code);
         self.parser.number = text;
         result

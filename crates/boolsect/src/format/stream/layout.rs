@@ -3,11 +3,9 @@
 use std::path::Path;
 use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
-
 use super::shown;
 use crate::format::csv::is_unknown;
-use crate::learn::online::Rows;
+use crate::learn::online::{Rows, read_number};
 
 /// A format of labelled rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,7 +16,7 @@ pub enum StreamFormat {
     Libsvm,
     /// JSON Lines: one object a line.
     Jsonl,
-    /// A table with a header.
+    /// A table, as a rule with a header.
     Csv,
 }
 
@@ -68,38 +66,49 @@ impl StreamFormat {
 }
 
 /// What the fields of a stream mean. A saved model keeps this, to read later rows alike.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Layout {
-    /// The CSV column or JSON key that holds the label, if not `label`.
+    /// The CSV column or JSON key that holds the label, if not `label`. Here and below, a column
+    /// may go by its number, from 1.
     pub label: Option<String>,
-    /// The label that stands for 1, all others being 0. Without it, labels are 1 and 0, 1 and -1,
-    /// true and false, or yes and no.
+    /// The label that stands for 1, all others being 0. Without it or `negative`, labels are 1 and
+    /// 0, 1 and -1, true and false, or yes and no.
     pub positive: Option<String>,
+    /// The label that stands for 0, all others being 1. With `positive` too, others are refused.
+    pub negative: Option<String>,
     /// Columns or keys that hold free text, of which each word is an attribute.
     pub text: Vec<String>,
     /// Columns, keys or namespaces to leave out.
     pub ignore: Vec<String>,
-    /// Whether the CSV cell `137.0` differs from `137`. It does to a model whose file does not
-    /// say, as that has learned the two as different attributes.
-    #[serde(default = "is_so", skip_serializing_if = "bool::clone")]
+    /// Whether a CSV table starts with its first row. Its columns are then `col1`, `col2` and so on.
+    pub no_header: bool,
+    /// Whether the CSV cell `137.0` differs from `137`. It does to the earliest models, which have
+    /// learned the two as different attributes.
     pub literal_numbers: bool,
-}
-
-fn is_so() -> bool {
-    true
 }
 
 impl Layout {
     /// This layout, with whatever it leaves unsaid taken from `other`.
     pub fn or(self, other: Layout) -> Layout {
         let or = |names: Vec<String>, others| if names.is_empty() { others } else { names };
+        let (positive, negative) = match self.names_labels() {
+            true => (self.positive, self.negative),
+            false => (other.positive, other.negative),
+        };
         Layout {
             label: self.label.or(other.label),
-            positive: self.positive.or(other.positive),
+            positive,
+            negative,
             text: or(self.text, other.text),
             ignore: or(self.ignore, other.ignore),
+            no_header: self.no_header || other.no_header,
             literal_numbers: self.literal_numbers || other.literal_numbers,
         }
+    }
+
+    /// Whether it says which label stands for 1, or for 0.
+    pub(super) fn names_labels(&self) -> bool {
+        self.positive.is_some() || self.negative.is_some()
     }
 
     pub(super) fn label_name(&self) -> &str {
@@ -109,35 +118,55 @@ impl Layout {
     /// The label spelled `text`. An empty one is no label, and nor are `NA` and the like.
     #[inline]
     pub(super) fn read_label(&self, text: &str) -> Result<Option<bool>, String> {
-        let is = |word: &str| text.eq_ignore_ascii_case(word);
-        let number = || text.parse::<f64>().ok();
-        Ok(Some(match (&self.positive, text) {
-            (_, "") => return Ok(None),
-            (Some(positive), _) if is(positive) => true,
-            (Some(_), _) if is_unknown(text) => return Ok(None),
-            (Some(positive), _) => positive.parse::<f64>().is_ok_and(|n| number() == Some(n)),
-            (_, "1") => true,
-            (_, "0" | "-1") => false,
-            _ if number() == Some(1.0) || is("true") || is("yes") => true,
-            _ if matches!(number(), Some(0.0 | -1.0)) || is("false") || is("no") => false,
-            _ if is_unknown(text) => return Ok(None),
-            _ => {
-                return Err(format!(
-                    "the label {} is not 1, 0, -1, true, false, yes or no; for other labels, \
-                     name the one that stands for 1 with --positive",
-                    shown(text)
-                ));
+        match text {
+            "" => Ok(None),
+            _ if self.names_labels() => self.read_named_label(text),
+            "1" => Ok(Some(true)),
+            "0" | "-1" => Ok(Some(false)),
+            _ if ["1", "true", "yes"].iter().any(|label| spells(text, label)) => Ok(Some(true)),
+            _ if ["0", "-1", "false", "no"].iter().any(|label| spells(text, label)) => {
+                Ok(Some(false))
             }
-        }))
+            _ if is_unknown(text) => Ok(None),
+            _ => Err(format!(
+                "the label {} is not 1, 0, -1, true, false, yes or no; for other labels, name the \
+                 one that stands for 1 with --positive, or the one for 0 with --negative",
+                shown(text)
+            )),
+        }
+    }
+
+    fn read_named_label(&self, text: &str) -> Result<Option<bool>, String> {
+        match (&self.positive, &self.negative) {
+            (Some(positive), _) if spells(text, positive) => Ok(Some(true)),
+            (_, Some(negative)) if spells(text, negative) => Ok(Some(false)),
+            _ if is_unknown(text) => Ok(None),
+            (Some(positive), Some(negative)) => Err(format!(
+                "the label {} is neither {} nor {}; pass over such rows with --skip-malformed",
+                shown(text),
+                shown(positive),
+                shown(negative)
+            )),
+            (positive, _) => Ok(Some(positive.is_none())),
+        }
+    }
+
+    /// Whether `text` is a label in its own right, and not merely one of all the others.
+    pub(super) fn is_label(&self, text: &str) -> bool {
+        self.positive.iter().chain(&self.negative).any(|label| spells(text, label))
+            || matches!(Layout::default().read_label(text), Ok(Some(_)))
     }
 
     /// The same in a format in which a row may have several labels, as in `1,3`.
     #[inline]
     pub(super) fn read_labels(&self, text: &str) -> Result<Option<bool>, String> {
-        let is_positive = |label| self.read_label(label) == Ok(Some(true));
-        match self.positive.is_some() && text.contains(',') && text.split(',').any(is_positive) {
-            true => Ok(Some(true)),
-            false => self.read_label(text),
+        let has = |named: &Option<String>| {
+            named.as_ref().is_some_and(|named| text.split(',').any(|label| spells(label, named)))
+        };
+        match () {
+            _ if has(&self.positive) => Ok(Some(true)),
+            _ if has(&self.negative) => Ok(Some(false)),
+            _ => self.read_label(text),
         }
     }
 
@@ -148,6 +177,12 @@ impl Layout {
     pub(super) fn is_text(&self, field: &str) -> bool {
         self.text.iter().any(|name| name == field)
     }
+}
+
+/// Whether `text` is `label`, in any letter case or as any spelling of the same number.
+fn spells(text: &str, label: &str) -> bool {
+    text.eq_ignore_ascii_case(label)
+        || read_number(label).is_some_and(|number| read_number(text) == Some(number))
 }
 
 /// Adds `field=word` for each word of `text`, in lower case.

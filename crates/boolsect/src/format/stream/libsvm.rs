@@ -1,8 +1,8 @@
 //! The format of libsvm, SVMlight and XGBoost: `label[:weight] [qid:n] index:value ... [# comment]`.
 
-use super::fields::{Splitter, is_nonzero};
+use super::fields::Splitter;
 use super::{Layout, Parsed, read_weight, shown};
-use crate::learn::online::{Head, Rows};
+use crate::learn::online::{Head, Rows, read_number};
 
 /// The dialects disagree on two things, and the first rows of a file settle both.
 #[derive(Clone, Debug, Default)]
@@ -42,12 +42,16 @@ impl Parser {
         self.splitter.split(line, |field| {
             let name = &line[field.name.clone()];
             let is_index = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_digit());
-            match field.value(line).map(is_nonzero) {
+            match field.value(line).map(read_number) {
                 _ if field.before_bar => {
-                    return Err("libsvm has no |; for Vowpal Wabbit text, give --format vw".into());
+                    return Err(
+                        "libsvm has no |; for Vowpal Wabbit text, set --format to vw".into()
+                    );
                 }
-                Some(Some(true)) if is_index => {
-                    rows.add_stored(offset + field.name.start..offset + field.name.end)
+                Some(Some(value)) if is_index && value != 0.0 => {
+                    let name = offset + field.name.start..offset + field.name.end;
+                    rows.add_stored(name.clone());
+                    rows.add_number(name, value);
                 }
                 Some(Some(_)) if is_index || name == "qid" => {}
                 None if name.is_empty() => {}
@@ -58,6 +62,7 @@ impl Parser {
             }
             Ok(())
         })?;
+        rows.drop_ones();
         Ok(Some(head))
     }
 
@@ -69,7 +74,7 @@ impl Parser {
         let pair = first.split_once(':');
         let is_label = pair.is_none() || first.starts_with(['+', '-']);
         let has_labels = *self.has_labels.get_or_insert(is_label);
-        if !has_labels || layout.positive.is_some() {
+        if !has_labels || layout.names_labels() {
             self.negative = Some(Negative::Zero);
         }
         match pair {
@@ -87,7 +92,7 @@ impl Parser {
 
     fn label(&mut self, text: &str, layout: &Layout) -> Result<Option<bool>, String> {
         let label = layout.read_labels(text)?;
-        if label != Some(false) || layout.positive.is_some() {
+        if label != Some(false) || layout.names_labels() {
             return Ok(label);
         }
         let this = if text.starts_with('-') { Negative::MinusOne } else { Negative::Zero };
@@ -95,7 +100,7 @@ impl Parser {
             (Negative::MinusOne, Negative::Zero) => Ok(None),
             (Negative::Zero, Negative::MinusOne) if self.needs_labels => Err(
                 "beside the label -1, a 0 is no label, but earlier rows with 0 have been learned as \
-                 negative; move a row with -1 to the top or, if both are negative, give --positive 1"
+                 negative; move a row with -1 to the top or, if both are negative, set --positive to 1"
                     .into(),
             ),
             _ => Ok(label),

@@ -3,6 +3,7 @@
 mod csv;
 mod fields;
 mod gzip;
+mod header;
 mod jsonl;
 mod layout;
 mod libsvm;

@@ -33,6 +33,10 @@ impl Parser {
         rows: &mut Rows,
         skipped: &mut Vec<FormatError>,
     ) -> Result<(), FormatError> {
+        // One check of the whole block is quicker than one for each line.
+        let text = simdutf8::basic::from_utf8(block).ok();
+        // JSON has escapes, and a table's names come from its header.
+        let is_ascii = matches!(self.syntax, Syntax::Vw(_) | Syntax::Libsvm(_)) && block.is_ascii();
         for line in split_lines(block) {
             self.lines += 1;
             if matches!(&self.syntax, Syntax::Csv(csv) if self.lines <= csv.dialect.lines_above) {
@@ -41,7 +45,14 @@ impl Parser {
             if !self.is_in_row() {
                 self.row_line = self.lines;
             }
-            match self.parse_line(line, rows) {
+            let start = line.as_ptr().addr() - block.as_ptr().addr();
+            let line = match text {
+                Some(text) => Ok(&text[start..start + line.len()]),
+                None => str::from_utf8(line)
+                    .map_err(|_| "this is not UTF-8 text; save the file as UTF-8".to_owned()),
+            };
+            match line.and_then(|line| self.parse_line(line, rows)) {
+                Ok(Some(head)) if is_ascii => rows.end_composed_row(head),
                 Ok(Some(head)) => rows.end_row(head),
                 Ok(None) => {}
                 Err(cause) => {
@@ -57,9 +68,7 @@ impl Parser {
         Ok(())
     }
 
-    fn parse_line(&mut self, line: &[u8], rows: &mut Rows) -> Parsed {
-        let line = simdutf8::basic::from_utf8(line)
-            .map_err(|_| "this is not UTF-8 text; save the file as UTF-8")?;
+    fn parse_line(&mut self, line: &str, rows: &mut Rows) -> Parsed {
         // Files that are joined end to end keep their byte order marks.
         let line = line.strip_prefix('\u{feff}').unwrap_or(line);
         match &mut self.syntax {

@@ -9,7 +9,7 @@ use super::{Layout, StreamFormat, csv, jsonl, libsvm};
 use crate::format::FormatError;
 use crate::format::csv::Dialect;
 use crate::format::text::line_ends;
-use crate::learn::online::Rows;
+use crate::learn::online::{Rows, Test};
 
 /// The memory that the rows of a batch should take. Less would wake the other thread too often.
 const BATCH_BYTES: u64 = 1 << 20;
@@ -71,13 +71,22 @@ impl RowReader {
         let unreadable = |error| unreadable(1, &error);
         let mut blocks = Blocks::new(input).map_err(unreadable)?;
         let first = nth_line(&mut blocks, 0).map_err(unreadable)?;
-        let syntax = match format.or(first.as_deref().map(StreamFormat::of_line)) {
+        let of_line = |line: &str| match StreamFormat::of_line(line) {
+            // Numbers between tabs or spaces.
+            StreamFormat::Libsvm if layout.no_header && !line.contains(':') => StreamFormat::Csv,
+            format => format,
+        };
+        let syntax = match format.or(first.as_deref().map(of_line)) {
             Some(StreamFormat::Vw) => Syntax::Vw(Splitter::default()),
             Some(StreamFormat::Libsvm) | None => Syntax::Libsvm(libsvm::Parser::new(needs_labels)),
             Some(StreamFormat::Jsonl) => Syntax::Jsonl(jsonl::Parser::default()),
             Some(StreamFormat::Csv) => {
-                nth_line(&mut blocks, 1).map_err(unreadable)?;
-                let dialect = Dialect::sniff(&String::from_utf8_lossy(blocks.lines()));
+                nth_line(&mut blocks, usize::from(!layout.no_header)).map_err(unreadable)?;
+                let mut dialect = Dialect::sniff(&String::from_utf8_lossy(blocks.lines()));
+                if layout.no_header {
+                    // What looks like a title is a row with few cells filled.
+                    dialect.lines_above = usize::from(blocks.lines().starts_with(b"sep="));
+                }
                 Syntax::Csv(csv::Parser::new(dialect, needs_labels))
             }
         };
@@ -97,10 +106,10 @@ impl RowReader {
         }
     }
 
-    /// Refuses a CSV table in which one of these `column=value` attributes could never be present.
-    pub(crate) fn require(&mut self, attributes: Vec<String>) {
+    /// Refuses a CSV table in which one of these `tests` could never hold.
+    pub(crate) fn require(&mut self, tests: Vec<Test>) {
         if let Syntax::Csv(parser) = &mut self.parser.syntax {
-            parser.required = attributes;
+            parser.required = tests;
         }
     }
 

@@ -19,8 +19,8 @@ pub enum Update {
 }
 
 /// A weight for each of the features `0..len`. An instance is the list of its active features.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Weights {
+#[derive(Clone, Debug)]
+pub(crate) struct Weights {
     update: Update,
     pub threshold: f64,
     /// What a promotion makes of a weight of zero: 1 if features start there, else 0.
@@ -48,7 +48,7 @@ impl Weights {
 
     /// Whether the weights are far from overflowing, as they may not be in a damaged file.
     pub fn is_sound(&self) -> bool {
-        self.values.iter().chain([&self.threshold, &self.revival]).all(|value| value.abs() < 1e24)
+        self.values.iter().chain([&self.threshold]).all(|value| value.abs() < 1e24)
     }
 
     /// Keeps the features for which `keep`, called on each in turn, is true.

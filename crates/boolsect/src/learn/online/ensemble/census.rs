@@ -1,15 +1,13 @@
-//! From rows of names to a table: which few attributes are worth offering to the fitter.
+//! From rows of names to columns: which few attributes are worth offering to the fitter.
 
 use itertools::Itertools;
 
-use super::rules::Rules;
-use super::sample::Sample;
+use super::sample::Example;
 use super::vocabulary::Vocabulary;
-use crate::fit::Table;
-use crate::logic::Assignment;
+use crate::fit::Mask;
 
-/// The number of columns of a table, unless the rules in force need more.
-const COLUMNS: usize = 512;
+/// The number of attributes that are offered, besides those that the rules in force ask for.
+const COLUMNS: usize = 256;
 
 /// Rows counted by what the rules predict, and then by label.
 type Counts = [[u16; 2]; 2];
@@ -27,20 +25,20 @@ pub(super) struct Census {
 }
 
 impl Census {
-    pub fn take(sample: &Sample, rules: &Rules) -> Census {
-        let mut attributes = rules.attributes.clone();
-        attributes
-            .reserve(sample.iter().map(|e| e.attributes.get().iter().len()).sum::<usize>() / 2);
+    pub fn take<'a>(rows: &[&Example], in_use: impl Iterator<Item = &'a str>) -> Census {
+        let mut attributes = Vocabulary::default();
+        attributes.reserve(rows.iter().map(|row| row.attributes.bytes()).sum::<usize>() / 32);
+        in_use.for_each(|name| _ = attributes.insert(name));
         let in_use = attributes.len();
         let (counts, totals, occurrences, ends) = Default::default();
         let mut census = Census { attributes, counts, totals, occurrences, ends, in_use };
         census.counts.resize(in_use, Counts::default());
         let mut last_row = vec![u16::MAX; in_use];
-        for (row, example) in sample.iter().enumerate() {
+        for (row, example) in rows.iter().enumerate() {
             let label = usize::from(example.label);
-            let prediction = usize::from(example.label == example.is_fitted);
+            let prediction = usize::from(example.prediction());
             census.totals[prediction][label] += 1;
-            for name in example.attributes.get().iter() {
+            example.attributes.get().iter().for_each(|name| {
                 let number = census.attributes.insert(name) as usize;
                 if number == last_row.len() {
                     last_row.push(u16::MAX);
@@ -50,15 +48,19 @@ impl Census {
                     census.counts[number][prediction][label] += 1;
                     census.occurrences.push(number as u32);
                 }
-            }
+            });
             census.ends.push(census.occurrences.len());
         }
         census
     }
 
-    /// The work that it took, in attributes of rows read.
-    pub fn work(&self) -> usize {
+    /// The number of attributes of all the rows.
+    pub fn occurrences(&self) -> usize {
         self.occurrences.len()
+    }
+
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.attributes.get(name.as_bytes()).map(|attribute| attribute as usize)
     }
 
     pub fn name(&self, attribute: usize) -> &str {
@@ -93,8 +95,7 @@ impl Census {
         let labels = best(&|a| information(by_label(self.counts[a]), by_label(self.totals)));
         let commonest = best(&|a| self.frequency(a) as f32);
         let by_turns = itertools::izip!(errors, labels, commonest).flat_map(<[usize; 3]>::from);
-        let room = COLUMNS.saturating_sub(self.in_use).max(COLUMNS / 2);
-        (0..self.in_use).chain(by_turns.unique().take(room)).collect()
+        (0..self.in_use).chain(by_turns.unique().take(COLUMNS)).collect()
     }
 
     /// The prior chance of each of `columns` to be named by a literal. It falls with an
@@ -103,23 +104,30 @@ impl Census {
         let mut as_frequent = vec![0; self.ends.len() + 2];
         (0..self.counts.len()).for_each(|attribute| as_frequent[self.frequency(attribute)] += 1);
         (0..=self.ends.len()).rev().for_each(|count| as_frequent[count] += as_frequent[count + 1]);
-        let total = 1.0 + (self.counts.len() as f64).ln();
-        columns.iter().map(|&a| 1.0 / (total * f64::from(as_frequent[self.frequency(a)]))).collect()
+        columns.iter().map(|&a| self.chance(as_frequent[self.frequency(a)])).collect()
     }
 
-    /// The sample, with the attribute `columns[i]` as variable `i`.
-    pub fn table(&self, columns: &[usize]) -> Table {
-        let mut column_of = vec![None; self.counts.len()];
-        columns
-            .iter()
-            .zip(0u16..)
-            .for_each(|(&attribute, column)| column_of[attribute] = Some(column));
-        let mut table = Table::new(columns.len());
-        for (&start, &end) in std::iter::once(&0).chain(&self.ends).tuple_windows() {
-            let ones = self.occurrences[start..end].iter().filter_map(|&a| column_of[a as usize]);
-            table.push(&Assignment::from_ones(columns.len(), ones.map(usize::from)));
+    /// The prior chance of a test with this `rank`.
+    pub fn chance(&self, rank: usize) -> f64 {
+        1.0 / ((1.0 + (self.counts.len().max(1) as f64).ln()) * rank as f64)
+    }
+
+    /// The rows in which each of these attributes, which differ, is present.
+    pub fn masks(&self, attributes: &[Option<usize>]) -> Vec<Mask> {
+        // All others share one more column, which spares a branch that could not be predicted.
+        let mut column_of = vec![attributes.len() as u32; self.counts.len()];
+        for (attribute, column) in attributes.iter().zip(0..) {
+            attribute.iter().for_each(|&attribute| column_of[attribute] = column);
         }
-        table
+        let mut masks = vec![Mask::of(self.ends.len(), []); attributes.len() + 1];
+        let rows = std::iter::once(&0).chain(&self.ends).tuple_windows();
+        for (row, (&start, &end)) in rows.enumerate() {
+            for &attribute in &self.occurrences[start..end] {
+                masks[column_of[attribute as usize] as usize].insert(row);
+            }
+        }
+        masks.pop();
+        masks
     }
 }
 

@@ -1,7 +1,5 @@
 //! Noticing that the rules have begun to fail more often than they used to.
 
-use serde::{Deserialize, Serialize};
-
 use super::are_counts;
 
 /// The usual error rate is an average over about this many rows.
@@ -18,18 +16,18 @@ const SUSPICION: f32 = 5.0;
 const ALARM: f32 = 18.0;
 
 /// Page's cumulative sum test on the mistakes.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Drift {
-    rows: f32,
-    usual_rate: f32,
-    evidence: f32,
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Drift {
+    pub rows: f32,
+    pub usual_rate: f32,
+    pub evidence: f32,
     /// The first row after the change, if there was one, and the mistakes from there on.
-    start: u64,
-    mistakes: usize,
+    pub start: u64,
+    pub mistakes: usize,
 }
 
 /// A run of rows with too many mistakes.
-pub(super) struct Alarm {
+pub(crate) struct Alarm {
     pub start: u64,
     pub mistakes: usize,
 }

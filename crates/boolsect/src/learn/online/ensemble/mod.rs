@@ -1,52 +1,58 @@
 //! The default learner for streams of named attributes: rules and weights, in a vote.
 
+mod candidates;
 mod census;
-mod drift;
-mod induction;
-mod linear;
+mod condition;
+pub(crate) mod curve;
+mod cuts;
+pub(crate) mod drift;
+pub(crate) mod induction;
+pub(crate) mod interactions;
+pub(crate) mod joint;
+pub(crate) mod linear;
+mod matcher;
+pub(crate) mod pace;
 mod refit;
-mod regression;
-mod rules;
-mod sample;
+pub(crate) mod regression;
+pub(crate) mod rules;
+pub(crate) mod sample;
+mod spotter;
 mod summary;
-mod vocabulary;
-mod vote;
-
-use rand::SeedableRng;
-use serde::{Deserialize, Serialize};
+pub(crate) mod vocabulary;
+pub(crate) mod vote;
 
 use super::{Attributes, InfiniteWinnow, Row, Update};
-use crate::Random;
+pub use condition::{Condition, Test};
 use induction::{Induction, Lesson};
 use linear::Linear;
-pub use summary::{Condition, Fit, RuleRecord, Summary, Weighty};
+pub use summary::{Fit, RuleRecord, Summary, Weighty};
 use vote::{HUNCH, Opinions, REGRESSION, RULES, Vote, WINNOW};
 
 /// The memory cap, in bytes, unless [`Ensemble::set_memory`] gives another.
 pub const DEFAULT_MEMORY: usize = 64 << 20;
 
 /// A regression that is out of the running sees every row for this long, then every second row for
-/// as long again, and so on down to one in [`LONGEST_REST`]. Looking up weights is the dearest step.
-const PATIENCE: u64 = 1 << 13;
-const LONGEST_REST: u64 = 64;
+/// as long again, then every fourth, and so on down to one in [`LONGEST_REST`]. Looking up weights is the dearest step.
+const PATIENCE: u64 = 1 << 12;
+const LONGEST_REST: u64 = 256;
 
 /// An online learner that needs no tuning, gives readable rules and survives wrong labels.
 ///
 /// Four experts vote by weighted majority: short rules fitted to the mistakes and to a sample of
-/// the other rows, a bolder formula fitted to the same, a logistic regression, and Winnow. Only a
-/// mistake gives weights to new attributes.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// the other rows, a bolder formula fitted to the same, a logistic regression, and Winnow. While
+/// rules keep up, only a mistake gives weights to new attributes.
+#[derive(Clone, Debug)]
 pub struct Ensemble {
-    seed: u64,
-    memory: usize,
+    pub(crate) seed: u64,
+    pub(crate) memory: usize,
     /// The number of rows learned from.
-    rows: u64,
+    pub(crate) rows: u64,
     /// For how many of the last rows the regression has been out of the running.
-    outclassed: u64,
-    has_forgotten: bool,
-    vote: Vote,
-    induction: Induction,
-    linear: Linear,
+    pub(crate) outclassed: u64,
+    pub(crate) has_forgotten: bool,
+    pub(crate) vote: Vote,
+    pub(crate) induction: Induction,
+    pub(crate) linear: Linear,
 }
 
 impl Ensemble {
@@ -60,7 +66,7 @@ impl Ensemble {
             has_forgotten: false,
             vote: Vote::default(),
             induction: Induction::default(),
-            linear: Linear::new(),
+            linear: Linear::default(),
         }
     }
 
@@ -103,6 +109,12 @@ impl Ensemble {
             self.linear.admit(row.attributes);
             // Resting or not, Winnow must see every mistake for its bound to carry over.
             opinions[WINNOW] = Some(self.linear.winnow_trial(label));
+        } else if self.lag() >= vote::OUT
+            && opinions[REGRESSION].is_some()
+            && self.linear.doubted(label)
+        {
+            // Where no rule will do, weights need all the evidence they can get.
+            self.linear.admit(row.attributes);
         }
         if opinions[REGRESSION].is_some() {
             self.linear.update_regression(label, row.weight);
@@ -111,24 +123,34 @@ impl Ensemble {
         self.vote.update(opinions.map(|opinion| opinion.unwrap_or(prediction) != label));
         self.outclassed = if self.vote.is_out(REGRESSION) { self.outclassed + 1 } else { 0 };
 
-        self.induction.update(&mut Lesson {
+        let lag = self.lag();
+        let changed_at = self.induction.theory.changed_at;
+        self.induction.update(&Lesson {
             row: self.rows,
             attributes: row.attributes,
             label,
             room: (self.memory / 12).min(32 << 20),
-            wants_hunch: self.vote.keeps_up(HUNCH, RULES),
-            // A generator for each row, so that a model that is saved and loaded goes on alike.
-            rng: Random::seed_from_u64(self.seed.rotate_left(32) ^ self.rows),
+            wants_hunch: self.vote.keeps_up(HUNCH, RULES) && lag < vote::OUT,
+            lag,
+            seed: self.seed.rotate_left(32) ^ self.rows,
         });
+        if self.induction.theory.changed_at != changed_at {
+            self.linear.unsettle();
+        }
         prediction
+    }
+
+    /// How many more mistakes the better of rules and hunch has made of late than the regression.
+    fn lag(&self) -> i32 {
+        self.vote.lag(RULES, REGRESSION).min(self.vote.lag(HUNCH, REGRESSION))
     }
 
     /// Takes a row in hand. Experts that are out of the running rest: Winnow, lest its mistakes
     /// fill the memory, and the regression, for speed.
     fn ask(&mut self, attributes: Attributes) -> Opinions {
-        let period = (1 + self.outclassed / PATIENCE).min(LONGEST_REST);
+        let period = 1 << (self.outclassed / PATIENCE).min(LONGEST_REST.ilog2().into());
         let asks_regression =
-            self.outclassed.is_multiple_of(period) || self.induction.suspects_change();
+            self.outclassed & (period - 1) == 0 || self.induction.suspects_change();
         let asks_winnow = !self.vote.is_out(WINNOW);
         if asks_regression || asks_winnow {
             self.linear.look_up(attributes);

@@ -1,9 +1,7 @@
 //! The rows that rules are fitted to: a bounded random sample, and the mistakes that it lacks.
 
 use rand::RngExt;
-use serde::{Deserialize, Serialize};
 
-use crate::Random;
 use crate::learn::online::rows::OwnedAttributes;
 
 /// The most rows in the random sample, however short they are.
@@ -19,8 +17,8 @@ const MOST_MISTAKES: [usize; 2] = [128, 384];
 /// So many false alarms are always kept, since they may show a rare exception to a rule.
 const FEW_FALSE_ALARMS: usize = 6;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Example {
+#[derive(Clone, Debug)]
+pub(crate) struct Example {
     /// Its number in the stream, from 1.
     pub row: u64,
     pub label: bool,
@@ -31,34 +29,40 @@ pub(super) struct Example {
     pub attributes: OwnedAttributes,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(from = "Stored")]
-pub(super) struct Sample {
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Sample {
     random: Vec<Example>,
     mistakes: Vec<Example>,
     /// The number of rows that `random` was drawn from.
-    offered: usize,
+    pub offered: usize,
     /// The memory that each list takes.
-    #[serde(skip)]
     bytes: [usize; 2],
 }
 
-#[derive(Deserialize)]
-struct Stored {
-    random: Vec<Example>,
-    mistakes: Vec<Example>,
-    offered: usize,
-}
-
-impl From<Stored> for Sample {
-    fn from(Stored { random, mistakes, offered }: Stored) -> Self {
-        let bytes =
-            [&random, &mistakes].map(|list| list.iter().map(|e| e.attributes.bytes()).sum());
-        Sample { random, mistakes, offered, bytes }
+impl Example {
+    /// What the rules now make of it.
+    pub fn prediction(&self) -> bool {
+        self.label == self.is_fitted
     }
 }
 
 impl Sample {
+    pub fn new(random: Vec<Example>, mistakes: Vec<Example>, offered: usize) -> Self {
+        let bytes =
+            [&random, &mistakes].map(|list| list.iter().map(|e| e.attributes.bytes()).sum());
+        Sample { random, mistakes, offered, bytes }
+    }
+
+    /// The memory that a row takes, on average.
+    pub fn row_bytes(&self) -> f64 {
+        self.bytes[0] as f64 / self.random.len().max(1) as f64
+    }
+
+    /// The mistakes that were kept besides.
+    pub fn mistakes(&self) -> &[Example] {
+        &self.mistakes
+    }
+
     /// The rows that were drawn at random.
     pub fn random(&self) -> &[Example] {
         &self.random
@@ -73,13 +77,13 @@ impl Sample {
     }
 
     /// Reservoir sampling: whether the next row is drawn.
-    pub fn draws(&mut self, rng: &mut Random) -> bool {
+    pub fn draws(&mut self, rng: &mut impl RngExt) -> bool {
         self.offered = self.offered.saturating_add(1).min(SPARSEST * self.random.len().max(1));
         rng.random_range(0..self.offered) <= self.random.len()
     }
 
     /// Keeps a row that was `drawn`, or else is a mistake, within `room` bytes in all.
-    pub fn keep(&mut self, example: Example, drawn: bool, room: usize, rng: &mut Random) {
+    pub fn keep(&mut self, example: Example, drawn: bool, room: usize, rng: &mut impl RngExt) {
         // One huge row must not drive out all the others.
         if example.attributes.bytes() > room / 16 {
             return;
@@ -136,8 +140,9 @@ impl Sample {
         let [random, mistakes] = [&mut self.random, &mut self.mistakes]
             .map(|list| list.extract_if(.., |example| example.row >= row).collect::<Vec<_>>());
         let Sample { random: old, mistakes: old_mistakes, offered, .. } = std::mem::take(self);
-        *self = Stored { random: old, mistakes: old_mistakes, offered }.into();
-        Stored { offered: random.len(), random, mistakes }.into()
+        *self = Sample::new(old, old_mistakes, offered);
+        let offered = random.len();
+        Sample::new(random, mistakes, offered)
     }
 
     /// The number of rows that the rules get wrong.

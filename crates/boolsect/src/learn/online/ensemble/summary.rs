@@ -3,13 +3,13 @@
 use std::cmp::Reverse;
 
 use itertools::Itertools;
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
-use super::Ensemble;
+use super::cuts::{explained, residuals};
 use super::induction::Theory;
-use super::rules::Rule;
+use super::vocabulary::Vocabulary;
 use super::vote::{REGRESSION, RULES, WINNOW};
-use crate::logic::Lit;
+use super::{Condition, Ensemble};
 
 /// How well the rules describe the stream.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -25,10 +25,6 @@ pub enum Fit {
     None,
 }
 
-/// Attributes that must be present (true) or absent (false). In JSON it is an object.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Condition(pub Vec<(String, bool)>);
-
 /// One rule for label 1, with its record.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct RuleRecord {
@@ -36,19 +32,22 @@ pub struct RuleRecord {
     pub when: Condition,
     /// The row after which it was adopted.
     pub since: u64,
-    /// The labelled rows since then to which it applied.
+    /// The rows to which it applies: the kept rows that made it, and every labelled row since.
     pub support: u64,
     /// Those of them with label 0.
     pub errors: u64,
 }
 
-/// An attribute that bears on the label.
+/// An attribute or a number that bears on the label.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Weighty {
     /// Its name.
     pub attribute: String,
     /// What its presence adds to the log-odds of label 1.
     pub weight: f32,
+    /// For a number, the weight is of a rise by this much: one standard deviation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub per: Option<f64>,
 }
 
 /// What has been learned. Rows are numbered over all that the learner has learned from.
@@ -83,33 +82,31 @@ pub struct Summary {
 /// A hunch with more terms than this has only memorised its rows.
 const SHORT_HUNCH: usize = 12;
 
+/// So many weights are shown, if each goes with the label by so many standard errors.
+const WEIGHTS: usize = 10;
+const BORNE_OUT: f64 = 4.0;
+
 impl Ensemble {
     /// What it has learned so far.
     pub fn summary(&self) -> Summary {
         let Theory { rules, sample, changed_at } = &self.induction.theory;
-        let condition = |lits: &Vec<Lit>| {
-            let lits = lits.iter().map(|lit| (!lit.value(), rules.attributes.name(lit.var())));
-            Condition(lits.sorted().map(|(absent, name)| (name.to_owned(), !absent)).collect())
-        };
-        let record = |&Rule { ref when, since, support, errors }| RuleRecord {
-            when: condition(when),
-            since,
-            support,
-            errors,
-        };
-        let mut rule_records = rules.rules.iter().map(record).collect_vec();
-        rule_records.sort_by_key(|record| (Reverse(record.support), record.when.clone()));
+        let mut rule_records = rules.records().to_vec();
+        rule_records.sort_by_key(|record| (Reverse(record.support), record.since));
         let mut conditions = rule_records.iter().map(|record| record.when.clone()).collect_vec();
         let (mut rules_since, mut rules_errors) = (rules.since, rules.errors);
         let mut sample_errors = sample.random().iter().filter(|example| !example.is_fitted).count();
 
         let fit = self.fit(sample_errors);
         if fit == Fit::Tentative {
-            conditions = rules.hunch.iter().map(condition).sorted().collect();
+            conditions = rules.hunch().to_vec();
             rule_records.clear();
             (rules_since, rules_errors, sample_errors) = (self.rows, 0, 0);
+        } else if fit == Fit::None && conditions.iter().any(|when| when.0.is_empty()) {
+            // That label 1 is the commoner one is no rule.
+            (conditions, rule_records) = (Vec::new(), Vec::new());
+            let ones = sample.random().len() - sample_errors;
+            (rules_since, rules_errors, sample_errors) = (self.rows, 0, ones);
         }
-        let weighty = |(name, weight): (&str, f32)| Weighty { attribute: name.to_owned(), weight };
         Summary {
             fit,
             rules: conditions,
@@ -119,16 +116,41 @@ impl Ensemble {
             sample_rows: sample.random().len(),
             sample_errors,
             changed_at: *changed_at,
-            weightiest: self
-                .linear
-                .weightiest(if fit == Fit::None { 10 } else { 0 })
-                .into_iter()
-                .map(weighty)
-                .collect(),
+            weightiest: if fit == Fit::None { self.weightiest() } else { Vec::new() },
             rows_learned: self.rows,
             attributes: self.linear.len(),
             bound_holds: !self.has_forgotten,
         }
+    }
+
+    /// The surest weights, of those that the sample bears out. Weights can be sure and yet say
+    /// nothing, as when the values of a column all offset the constant.
+    fn weightiest(&self) -> Vec<Weighty> {
+        let (weightiest, rows) =
+            (self.linear.weightiest(4 * WEIGHTS), self.induction.theory.sample.random());
+        let mut names = Vocabulary::default();
+        let places =
+            weightiest.iter().map(|weighty| names.insert(&weighty.attribute)).collect_vec();
+        // For each name, its presence and then its number, row by row.
+        let mut columns = vec![[Vec::new(), Vec::new()]; names.len()];
+        for (row, example) in rows.iter().enumerate() {
+            let attributes = example.attributes.get();
+            names.find_all(attributes, |name| columns[name as usize][0].push((1.0, row)));
+            for (name, value) in attributes.numbers() {
+                names
+                    .get(name.as_bytes())
+                    .inspect(|&name| columns[name as usize][1].push((value, row)));
+            }
+        }
+        let [labels, ..] = residuals(&rows.iter().collect_vec());
+        let variance = labels.iter().map(|label| label * label).sum::<f64>() / labels.len() as f64;
+        let is_borne_out = |(weighty, place): &(Weighty, u32)| {
+            let column = &mut columns[*place as usize][usize::from(weighty.per.is_some())];
+            column.dedup_by_key(|&mut (_, row)| row);
+            explained(column, &labels) > BORNE_OUT * BORNE_OUT * variance
+        };
+        let shown = weightiest.into_iter().zip(places).filter(is_borne_out);
+        shown.map(|(weighty, _)| weighty).take(WEIGHTS).collect()
     }
 
     fn fit(&self, sample_errors: usize) -> Fit {
@@ -142,16 +164,10 @@ impl Ensemble {
             Fit::Exact
         } else if sample_errors < constant_errors && [REGRESSION, WINNOW].iter().all(keeps_up) {
             Fit::Approximate
-        } else if rules.hunch_fits && rules.hunch.len() <= SHORT_HUNCH {
+        } else if rules.hunch_fits && rules.hunch().len() <= SHORT_HUNCH {
             Fit::Tentative
         } else {
             Fit::None
         }
-    }
-}
-
-impl Serialize for Condition {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().map(|(name, present)| (name, present)))
     }
 }

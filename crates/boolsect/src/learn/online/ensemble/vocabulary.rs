@@ -3,7 +3,6 @@
 use std::hash::BuildHasher;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::learn::online::Attributes;
 
@@ -40,9 +39,9 @@ impl Sieve {
     }
 }
 
-/// Names, numbered from 0 in the order in which they came. It is stored as their list.
+/// Names, numbered from 0 in the order in which they came.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Vocabulary {
+pub(crate) struct Vocabulary {
     text: String,
     ends: Vec<u32>,
     table: HashTable<Entry>,
@@ -62,8 +61,8 @@ impl Vocabulary {
     }
 
     #[inline(always)]
-    fn get(&self, name: &[u8]) -> Option<u32> {
-        let is_it = |entry: &Entry| entry.name(&self.text) == name;
+    pub fn get(&self, name: &[u8]) -> Option<u32> {
+        let is_it = |entry: &Entry| are_equal(entry.name(&self.text), name);
         self.table.find(hash(&self.hasher, name), is_it).map(|entry| entry.number)
     }
 
@@ -80,24 +79,30 @@ impl Vocabulary {
         if self.len() > self.sieve.0.len() / 8 {
             return row.bytes().filter_map(|name| self.get(name)).for_each(found);
         }
-        for name in row.bytes() {
+        row.bytes().for_each(|name| {
             if self.sieve.0[Sieve::place(name)] {
                 std::hint::cold_path();
                 self.get(name).map(&mut found);
             }
-        }
+        });
     }
 
     /// The number of `name`, which is the next one if the name is new.
     #[inline]
     pub fn insert(&mut self, name: &str) -> u32 {
-        self.get(name.as_bytes()).unwrap_or_else(|| {
-            let (number, start) = (self.len() as u32, self.text.len() as u32);
-            self.text.push_str(name);
-            self.ends.push(self.text.len() as u32);
-            self.index(Entry { number, start, end: self.text.len() as u32 });
-            number
-        })
+        let Vocabulary { text, ends, table, hasher, sieve } = self;
+        let hashed = hash(hasher, name.as_bytes());
+        let is_it = |entry: &Entry| are_equal(entry.name(text), name.as_bytes());
+        if let Some(entry) = table.find(hashed, is_it) {
+            return entry.number;
+        }
+        let (number, start) = (ends.len() as u32, text.len() as u32);
+        text.push_str(name);
+        ends.push(text.len() as u32);
+        sieve.0[Sieve::place(name.as_bytes())] = true;
+        let entry = Entry { number, start, end: text.len() as u32 };
+        table.insert_unique(hashed, entry, |entry| hash(hasher, entry.name(text)));
+        number
     }
 
     /// Makes room for so many more names.
@@ -105,18 +110,12 @@ impl Vocabulary {
         self.table.reserve(names, |entry| hash(&self.hasher, entry.name(&self.text)));
     }
 
-    fn index(&mut self, entry: Entry) {
-        self.sieve.0[Sieve::place(entry.name(&self.text))] = true;
-        let hash = |entry: &Entry| hash(&self.hasher, entry.name(&self.text));
-        self.table.insert_unique(hash(&entry), entry, hash);
-    }
-
     pub fn name(&self, number: usize) -> &str {
         let start = number.checked_sub(1).map_or(0, |last| self.ends[last]);
         &self.text[start as usize..self.ends[number] as usize]
     }
 
-    pub fn names(&self) -> impl Iterator<Item = &str> {
+    pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
         (0..self.len()).map(|number| self.name(number))
     }
 
@@ -131,37 +130,24 @@ impl Vocabulary {
     }
 }
 
+/// Most names are short, and a call to `memcmp` takes longer than comparing their two ends.
+#[inline(always)]
+fn are_equal(a: &[u8], b: &[u8]) -> bool {
+    fn ends_agree<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        (a.first_chunk::<N>() == b.first_chunk()) & (a.last_chunk::<N>() == b.last_chunk())
+    }
+    a.len() == b.len()
+        && match a.len() {
+            2..4 => ends_agree::<2>(a, b),
+            4..=8 => ends_agree::<4>(a, b),
+            9..=16 => ends_agree::<8>(a, b),
+            _ => a == b,
+        }
+}
+
 #[inline(always)]
 fn hash(hasher: &DefaultHashBuilder, name: &[u8]) -> u64 {
     let mut hasher = hasher.build_hasher();
     std::hash::Hasher::write(&mut hasher, name);
     std::hash::Hasher::finish(&hasher)
-}
-
-impl Serialize for Vocabulary {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.names())
-    }
-}
-
-/// Takes the names one at a time, since a list of them all would double the memory.
-impl<'de> Deserialize<'de> for Vocabulary {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_seq(Vocabulary::default())
-    }
-}
-
-impl<'de> serde::de::Visitor<'de> for Vocabulary {
-    type Value = Vocabulary;
-
-    fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str("a list of names")
-    }
-
-    fn visit_seq<A: serde::de::SeqAccess<'de>>(mut self, mut names: A) -> Result<Self, A::Error> {
-        while let Some(name) = names.next_element::<String>()? {
-            self.insert(&name);
-        }
-        Ok(self)
-    }
 }
