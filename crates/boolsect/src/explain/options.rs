@@ -48,11 +48,20 @@ pub struct Hint {
     pub suspicion: f32,
     /// Whether runs may well not tell if the knobs before it are changed and it is not.
     pub tied: bool,
+    /// What changing it adds to the cost of a run, where a run with no change costs 1. If any knob
+    /// has a cost, a culprit is sought in small mixtures first, and the failing configuration may
+    /// never be run. 0 by default.
+    #[serde(default, skip_serializing_if = "is_free")]
+    pub cost: f32,
+}
+
+fn is_free(cost: &f32) -> bool {
+    *cost == 0.0
 }
 
 impl Default for Hint {
     fn default() -> Self {
-        Hint { suspicion: 1.0, tied: false }
+        Hint { suspicion: 1.0, tied: false, cost: 0.0 }
     }
 }
 

@@ -80,6 +80,13 @@ pub const MOST_UNTESTABLE_STEPS: usize = 16;
 pub const GUESSED_FIXES: usize = 3;
 /// A mixture is given up after so many runs that cannot tell: more than it takes to test for an outage.
 pub const MOST_SKIPS: usize = 16;
+/// Where changes have costs: the prior of a cause of one, two and three, and the draws of each size.
+pub const CAUSE_SIZES: [f64; 3] = [0.8, 0.15, 0.02];
+pub const DRAWS: usize = 3_000;
+/// The prior of a wider cause or none. All changes are run once that is the likelier.
+pub const NO_SMALL_CAUSE: f64 = 0.06;
+/// A part is not run for fewer bits, however cheap it is.
+pub const LEAST_NEWS: f64 = 0.2;
 
 // Counts.
 

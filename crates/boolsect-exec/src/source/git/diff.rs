@@ -157,12 +157,16 @@ impl Repo {
         });
         let diff = Diff { old: old.clone(), new: new.clone(), files, changes };
         let (texts, mut changes, mut hints) = (texts(&contents), Vec::new(), Vec::new());
-        for (place, Hint { suspicion, tied }) in hunks::arrange(&texts, &diff.hunks()) {
+        for (place, hint) in hunks::arrange(&texts, &diff.hunks()) {
             let whole = &diff.changes[place];
             let parts = diff.parts(whole, &texts[whole.file]);
             let parts = if parts.len() <= SPLIT_AT_ONCE { parts } else { vec![whole.clone()] };
-            let suspicion = suspicion / parts.len() as f32;
-            hints.extend((0..parts.len()).map(|part| Hint { suspicion, tied: tied || part > 0 }));
+            let suspicion = hint.suspicion / parts.len() as f32;
+            hints.extend((0..parts.len()).map(|part| Hint {
+                suspicion,
+                tied: hint.tied || part > 0,
+                ..hint
+            }));
             changes.extend(parts);
         }
         Ok((Diff { changes, ..diff }.named(), hints))

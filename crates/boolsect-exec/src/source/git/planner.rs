@@ -264,7 +264,7 @@ impl Planner<'_> {
     }
 
     fn line(&self, title: String, plan: Plan, commits: Vec<(Id, f32)>) -> Stage {
-        let hinted = |(id, suspicion)| (id, Hint { suspicion, tied: false });
+        let hinted = |(id, suspicion)| (id, Hint { suspicion, ..Hint::default() });
         let (values, hints) = commits.into_iter().map(hinted).unzip();
         self.stage(title, plan, Vec::new(), Some(Choice { name: COMMIT.to_owned(), values }), hints)
     }

@@ -76,7 +76,10 @@ pub fn arrange(texts: &[Texts], hunks: &[(usize, Hunk)]) -> Vec<(usize, Hint)> {
         let (text, Hunk { old, new }) = (&texts[hunks[hunk].0], hunks[hunk].1.clone());
         let mut lines = text.old[old].iter().chain(&text.new[new]).peekable();
         let remark = lines.peek().is_some() && lines.all(|line| is_remark(line));
-        Some((hunk, Hint { suspicion: if remark { REMARK } else { 1.0 }, tied: *torn > 0 }))
+        Some((
+            hunk,
+            Hint { suspicion: if remark { REMARK } else { 1.0 }, tied: *torn > 0, cost: 0.0 },
+        ))
     });
     hints.collect()
 }

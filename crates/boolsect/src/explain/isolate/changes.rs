@@ -81,6 +81,10 @@ impl Changes {
         self.hints.get(change).copied().unwrap_or_default()
     }
 
+    pub fn have_costs(&self) -> bool {
+        self.hints.iter().any(|hint| hint.cost > 0.0)
+    }
+
     /// The setting that a change leads to.
     pub fn setting(&self, change: usize) -> Lit {
         self.settings[change]

@@ -10,6 +10,7 @@ use super::minimal::{Minimal, confirm, minimal};
 use super::mixtures::Mixtures;
 pub use super::side::Obstacle;
 use super::side::{Need, Side, applied, minus, union};
+use super::thrift::narrow;
 use crate::explain::log::Facts;
 use crate::explain::options::{Repeatability, Until};
 use crate::explain::rerun::Rate;
@@ -133,10 +134,17 @@ pub(super) fn cure(curing: &Side, suspects: &mut usize) -> Result<Minimal, Need>
 /// The failure to start from. The failing configuration comes first, as its symptom is the one sought.
 fn start(causing: &Side) -> Result<Assignment, Need> {
     let (Mixtures { facts, changes, .. }, all) = (causing.mixtures, causing.all());
-    let Some(tally) = causing.sets.get(&all) else { return Err(causing.run(&all)) };
+    // Where it is dear, it is taken on trust while some part of it may fail.
+    if let Some(part) = changes.have_costs().then(|| most_promising(causing, |_| true)).flatten() {
+        return Ok(part);
+    }
+    let Some(tally) = causing.sets.get(&all) else {
+        return narrow(causing, &all).and(Err(causing.run(&all)));
+    };
     if tally.failed.is_empty() && tally.pending.is_empty() {
         let rate = match facts.options.repeatability {
             Repeatability::Deterministic => Rate::ALWAYS,
+            Repeatability::Unknown if changes.have_costs() => Rate::ALWAYS,
             Repeatability::Unknown => Rate::EVEN,
             Repeatability::Flaky => Rate::RARE,
         };
@@ -198,6 +206,8 @@ pub(super) fn least(side: &Side, set: &Assignment, suspects: &mut usize) -> Resu
         return Ok(shown);
     }
     side.make_sure(set)?;
+    *suspects = set.count_ones();
+    narrow(side, set)?;
     reduce(side, set, suspects)?;
     *suspects = 0;
     // The set of all changes is taken on trust for as long as it can be.

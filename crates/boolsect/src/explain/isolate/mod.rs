@@ -17,6 +17,7 @@ mod mixtures;
 mod noise;
 mod scale;
 mod side;
+mod thrift;
 
 pub(super) use changes::Changes;
 pub(super) use count::Count;
