@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use boolsect::explain::{Cause, Culprit, Fix};
+use boolsect::explain::{Cause, Culprit, Fix, Status};
 use itertools::Itertools;
 use serde::Serialize;
 use serde_json::json;
@@ -42,6 +42,9 @@ pub fn answer(files: &Files, stages: &[Searched], context: &Context) -> Result<A
         report: last.report.clone(),
         ..Answer::default()
     };
+    if last.stage.draft && answer.report.status.is_success() {
+        answer.report.status = Status::Incomplete;
+    }
     // A stage that is cut short leaves the coarser answer of the one before.
     let shown = stages.iter().rfind(|stage| !stage.report.culprits.is_empty()).unwrap_or(last);
     answer.report.culprits.clone_from(&shown.report.culprits);

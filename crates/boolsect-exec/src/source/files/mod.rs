@@ -49,15 +49,11 @@ impl Stages for Files {
         let (finer, hints) = self.split(mixture, &last.stage.hints, &named)?;
         let reach =
             |until| [Until::Cause, Until::Fix, Until::Formula].iter().position(|&u| u == until);
-        if finer == *mixture && reach(last.stage.until) >= reach(goal) {
+        if finer == *mixture && !last.stage.draft && reach(last.stage.until) >= reach(goal) {
             return Ok(None);
         }
-        let until = match finer == *mixture {
-            true => goal,
-            false => first_goal(&finer, goal, Some(mixture)),
-        };
         let known = carried_over(last, &finer);
-        Ok(Some(stage(finer, hints, until, known)))
+        Ok(Some(Stage { known, ..stage(finer, hints, goal, Some(mixture)) }))
     }
 
     fn answer(&self, stages: &[Searched], context: &Context) -> Result<Answer, Error> {
@@ -86,8 +82,7 @@ impl Files {
             }
             (mixture, hints) = finer;
         }
-        let until = first_goal(&mixture, context.goal.into(), None);
-        Ok((!hints.is_empty()).then(|| stage(mixture, hints, until, Vec::new())))
+        Ok((!hints.is_empty()).then(|| stage(mixture, hints, context.goal.into(), None)))
     }
 
     /// `mixture` with the `named` parts split where they can be, and a hint for each of its parts.
@@ -112,19 +107,13 @@ impl Files {
     }
 }
 
-/// A fix is worth its runs only once the culprit is unlikely to be split any further.
-fn first_goal(mixture: &Mixture, goal: Until, before: Option<&Mixture>) -> Until {
+/// The stage of `mixture`, which follows that of the one `before`.
+fn stage(mixture: Mixture, hints: Vec<Hint>, goal: Until, before: Option<&Mixture>) -> Stage {
+    // Checks and a fix are worth their runs only once the culprit is unlikely to be split further.
     let is_new = |number: usize, part| before.is_none_or(|b| !b.files[number].parts.contains(part));
-    let coarse = mixture.parts().any(|(number, part)| part.is_coarse() && is_new(number, part));
-    if coarse || goal == Until::Formula { Until::Cause } else { goal }
-}
-
-fn stage(
-    mixture: Mixture,
-    hints: Vec<Hint>,
-    until: Until,
-    known: Vec<(usize, Vec<String>)>,
-) -> Stage {
+    let draft = mixture.parts().any(|(number, part)| part.is_coarse() && is_new(number, part));
+    let early = goal == Until::Formula && before != Some(&mixture);
+    let until = if draft || early { Until::Cause } else { goal };
     let knobs = mixture.knobs().collect_vec();
     let sought = match until {
         Until::Cause => "the culprit",
@@ -139,9 +128,9 @@ fn stage(
         constraints: Constraints::default(),
         passing: Vec::new(),
         until,
-        draft: false,
+        draft,
         hints,
-        known,
+        known: Vec::new(),
         layout: Layout::Files(mixture),
     }
 }
@@ -175,7 +164,6 @@ fn carried_over(last: &Searched, finer: &Mixture) -> Vec<(usize, Vec<String>)> {
 fn mixture_of<'a>(searched: &Searched<'a>) -> &'a Mixture {
     match &searched.stage.layout {
         Layout::Files(mixture) => mixture,
-        #[allow(unreachable_patterns)]
         _ => unreachable!("every stage of two files has their layout"),
     }
 }
