@@ -1,4 +1,7 @@
-"""`test_fine` passes alone, and fails after some of the other tests."""
+"""`test_fine` passes alone, and fails after some of the other tests.
+
+To find out which, run `boolsect pytest test_fine` in this folder.
+"""
 
 import decimal
 

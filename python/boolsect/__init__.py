@@ -12,10 +12,12 @@ from ._command import Command
 from ._configuration import Configuration
 from ._explain import dry_run, explain, resume
 from ._explanation import DryRun, Explanation, Progress, Recheck, Run, Trial
+from ._files import files
 from ._git import git
 from ._learn import Learned, learn
 from ._measure import Closedness, Dimensions, Plan, closedness, dims, plan
 from ._native import Error
+from ._pytest import pytest
 from ._result import Formula, Result
 from ._search import Search
 from ._stream import Stream, StreamReport, stream
@@ -48,9 +50,11 @@ __all__ = [
     "dims",
     "dry_run",
     "explain",
+    "files",
     "git",
     "learn",
     "plan",
+    "pytest",
     "resume",
     "stream",
 ]

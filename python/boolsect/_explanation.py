@@ -109,6 +109,17 @@ class Explanation(Result):
     """The path of a patch that turns a good state bad."""
     fix_patch: str | None
     """The path of one that makes the bad state pass."""
+    cause_file: str | None
+    """Of `files`: the path of the good file with only the culprit, or of the shrunk input."""
+    changes: list[dict[str, Any]]
+    """Of `files`: each knob that is named, with its `file`, `key`, `good` and `bad`."""
+    victim: str
+    brittle: bool
+    """Of `pytest`: whether the victim fails alone."""
+    commands: list[str]
+    """Of `pytest`: for each culprit, the shortest command that shows it."""
+    tests: int
+    tests_run: int
     search: "Search"
     """For its runs, its page, or to go on."""
 

@@ -9,8 +9,8 @@ from . import _native
 from ._command import Command
 from ._explanation import Explanation, Progress
 from ._input import StrPath, several
-from ._options import Manner, laid_out
-from ._search import Search
+from ._options import Manner
+from ._source import run_source, source_spec
 from ._workers import DaskClient
 
 
@@ -41,21 +41,9 @@ def git(
     The answer also has `first_bad`, `merged_by`, `commits`, `cause_base`, `cause_patch` and
     `fix_patch`.
     """
-    if not isinstance(command, Command):
-        raise TypeError(f"the black box must be a Command, not {command!r}")
-    spec = laid_out(Manner, command, options, journal)
-    given = spec.pop("command")
-    spec |= {name: given.pop(name) for name in ("args", "cwd", "sought")}
-    for name in (name for name, value in given.items() if value):
-        raise TypeError(f"the Command of a checkout spells no knobs, so it takes no {name!r}")
+    spec = source_spec(command, options, journal)
     spec |= {"good": good, "bad": bad, "bring": _paths(bring), "paths": _paths(paths)}
-    search = Search.__new__(Search)
-    search._adopt(_native.Search.git(spec))
-    try:
-        return search.run(None, executor, jobs=jobs, progress=progress)
-    except BaseException:
-        search._compiled.discard_if_empty()
-        raise
+    return run_source(_native.Search.git(spec), executor, jobs, progress)
 
 
 def _paths(given: StrPath | Iterable[StrPath]) -> list[str]:

@@ -52,12 +52,17 @@ class Search:
     def _adopt(self, compiled: _native.Search) -> None:
         self._compiled, self._knobs, self._done = compiled, Knobs(*compiled.knobs()), False
 
+    def _follow_stage(self) -> None:
+        if self._compiled.has_stages():
+            self._knobs = Knobs(*self._compiled.knobs())
+
     def ask(self) -> Trial | None:
         """The next trial, or `None` if the search is `done` or must first be told of another.
 
         To keep several runs going, ask again before telling.
         """
         trial, self._done = self._compiled.ask()
+        self._follow_stage()
         return Trial(trial[0], self._knobs.configuration(trial[1])) if trial else None
 
     def tell(self, trial: Trial | int, failed: bool | str | float | None) -> None:
@@ -158,6 +163,7 @@ class Search:
     def history(self) -> list[Run]:
         """The finished runs, in the order in which they finished."""
         runs = self._compiled.history()
+        self._follow_stage()
         return [Run(run[0], self._knobs.configuration(run[1]), *run[2:]) for run in runs]
 
     def line(self, run: Trial | int) -> str:

@@ -88,6 +88,9 @@ impl Driver<'_> {
             if self.running.is_empty() && self.in_doubt() {
                 self.settle()?;
             }
+            if self.running.is_empty() {
+                self.session.reconsider()?;
+            }
             // All are chosen before any starts, so that runs of equal length also end together.
             let trials = self.choose()?;
             self.progress = self.session.progress()?;

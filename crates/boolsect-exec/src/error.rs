@@ -20,6 +20,8 @@ pub enum Error {
     Usage(&'static str),
     #[error("{0}")]
     Git(String),
+    #[error("{0}")]
+    Suite(String),
     #[error("cannot read {file}: {cause}")]
     Read { file: String, cause: io::Error },
     #[error("{file}: {cause}")]

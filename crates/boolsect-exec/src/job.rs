@@ -86,6 +86,14 @@ impl BlackBox {
         }
     }
 
+    /// A line for a shell, made to run in the command's folder if that is not the current one.
+    pub(crate) fn in_its_folder(&self, line: String) -> String {
+        match env::current_dir().is_ok_and(|here| here == self.directory) {
+            true => line,
+            false => format!("(cd {} && {line})", quote(&self.directory.to_string_lossy())),
+        }
+    }
+
     /// The job that has `x` laid out before it runs.
     pub(crate) fn job_in(&self, space: &Space, x: &Assignment, by: (&Layout, &Workspaces)) -> Job {
         let words = space.settings(x).flat_map(|setting| [setting, "\0"]).collect();
@@ -190,7 +198,7 @@ impl Job {
         if let Some((layout, _)) = &self.laid_out {
             return layout.get().line(&self.words().collect_vec(), &self.black_box);
         }
-        let BlackBox { template, directory, .. } = &self.black_box;
+        let template = &self.black_box.template;
         let mut steps = Vec::new();
         if template.uses(Piece::File) {
             steps.push("file=$(mktemp)".to_owned());
@@ -220,11 +228,7 @@ impl Job {
                 .chain(args)
                 .join(" "),
         );
-        let line = steps.join(" && ");
-        match env::current_dir().is_ok_and(|here| here == *directory) {
-            true => line,
-            false => format!("(cd {} && {line})", quote(&directory.to_string_lossy())),
-        }
+        self.black_box.in_its_folder(steps.join(" && "))
     }
 
     fn words(&self) -> impl Iterator<Item = &str> {

@@ -40,7 +40,6 @@ mod page;
 mod recheck;
 mod session;
 mod setup;
-#[allow(dead_code, unreachable_code, unused, reason = "no source uses the seam yet")]
 mod source;
 mod spec;
 mod summary;
@@ -60,9 +59,11 @@ pub use recheck::{Fate, Recheck, Rechecked};
 pub use session::Session;
 pub use setup::{Clauses, Constraints, DryRun, Settings, Setup};
 pub use source::files::{Files, Format};
+pub use source::pytest::Pytest;
 pub use source::{Answer, Git, GitSpec, Source};
 pub use spec::{
-    CommandSpec, Effort, FilesSpec, Goal, Input, Jobs, Manner, Names, OnTimeout, Sought, Spec, Time,
+    CommandSpec, Effort, FilesSpec, Goal, Input, Jobs, Manner, Names, OnTimeout, PytestSpec,
+    Sought, Spec, Time,
 };
 pub use summary::{OtherEnding, Summary};
 pub use symptom::ErrorLine;

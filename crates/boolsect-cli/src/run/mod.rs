@@ -5,6 +5,7 @@ mod by_hand;
 pub mod files;
 pub mod git;
 mod live;
+pub mod pytest;
 pub mod recheck;
 pub mod report;
 pub mod resume;

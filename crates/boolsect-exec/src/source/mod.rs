@@ -10,6 +10,7 @@ pub(crate) mod files;
 mod git;
 mod hunks;
 mod list;
+pub(crate) mod pytest;
 mod stage;
 mod staged;
 mod workspace;
@@ -17,6 +18,7 @@ mod workspace;
 use std::path::Path;
 
 use boolsect::Cancel;
+use boolsect::explain::Hint;
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Finished, Goal};
@@ -25,7 +27,7 @@ pub(crate) use answer::Block;
 pub use git::{Git, GitSpec};
 pub(crate) use list::List;
 pub(crate) use stage::{Searched, Stage};
-pub(crate) use staged::{Earlier, Staged};
+pub(crate) use staged::Staged;
 pub(crate) use workspace::{Workspace, Workspaces};
 
 /// Where the knobs of a search come from.
@@ -39,6 +41,8 @@ pub enum Source {
     Git(Git),
     /// A plain list whose search takes several stages.
     List(Box<List>),
+    /// The tests on which one test depends.
+    Pytest(pytest::Pytest),
 }
 
 /// How the configurations of one stage are set up.
@@ -48,6 +52,7 @@ pub(crate) enum Layout {
     Files(files::Mixture),
     Git(git::GitLayout),
     List(list::Meaning),
+    Pytest(pytest::Sequence),
 }
 
 impl Source {
@@ -56,6 +61,7 @@ impl Source {
             Source::Files(files) => files,
             Source::Git(git) => git,
             Source::List(list) => &**list,
+            Source::Pytest(pytest) => pytest,
         }
     }
 }
@@ -66,6 +72,7 @@ impl Layout {
             Layout::Files(mixture) => mixture,
             Layout::Git(git) => git,
             Layout::List(meaning) => meaning,
+            Layout::Pytest(sequence) => sequence,
         }
     }
 }
@@ -88,6 +95,11 @@ pub(crate) trait Stages {
     /// What the stages show. The last may be unfinished. It must not need the user's files as they
     /// are now, as it is also asked for by `show`.
     fn answer(&self, stages: &[Searched], context: &Context) -> Result<Answer, Error>;
+
+    /// The hints for a stage that is under way, if its runs may have made for better ones.
+    fn hints(&self, _stage: &Stage, _context: &Context) -> Result<Option<Vec<Hint>>, Error> {
+        Ok(None)
+    }
 
     /// What `recheck` runs, with no knob on: the user's bad state as it is now. Without one, it runs
     /// each culprit's own configuration.

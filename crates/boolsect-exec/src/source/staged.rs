@@ -147,6 +147,22 @@ impl Session {
         failures.filter(|record| next.known.iter().all(|(run, _)| *run != record.run)).count()
     }
 
+    /// Takes up the source's latest hints. No trial may be outstanding.
+    pub(crate) fn reconsider(&mut self) -> Result<(), Error> {
+        let (Some(Staged { origin, stage, .. }), Some(command)) =
+            (&self.staged, &self.settings.command)
+        else {
+            return Ok(());
+        };
+        let store = &self.folder()?.store();
+        let context = Context { goal: origin.goal, command, store, cancel: &self.cancel };
+        // They only steer, so a search can go on without.
+        match origin.source.stages().hints(stage, &context) {
+            Ok(Some(hints)) => self.amend(|settings| settings.options.hints = hints),
+            Ok(None) | Err(_) => Ok(()),
+        }
+    }
+
     /// Puts the current stage aside, and takes up one that has made `runs` of its own.
     pub(crate) fn enter(
         &mut self,

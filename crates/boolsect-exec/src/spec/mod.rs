@@ -9,6 +9,7 @@ mod effort;
 mod files;
 mod input;
 mod keywords;
+mod pytest;
 
 use std::collections::HashMap;
 
@@ -24,6 +25,7 @@ pub use common::Manner;
 pub use effort::{Effort, Goal, Jobs, Time};
 pub use files::FilesSpec;
 pub use input::{Input, Names};
+pub use pytest::PytestSpec;
 
 /// What the user asked for, on the command line or from Python.
 #[derive(Clone, Debug, Default, Deserialize, clap::Args)]

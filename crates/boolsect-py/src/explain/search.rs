@@ -64,6 +64,18 @@ impl Search {
         Search::of(py, |cancel| Session::open(Folder::find(journal.as_deref())?, cancel))
     }
 
+    #[staticmethod]
+    fn files(py: Python, spec: &Bound<PyAny>) -> PyResult<Search> {
+        let spec: boolsect_exec::FilesSpec = crate::convert::keywords(spec)?;
+        Search::of(py, |cancel| spec.start(cancel))
+    }
+
+    #[staticmethod]
+    fn pytest(py: Python, spec: &Bound<PyAny>) -> PyResult<Search> {
+        let spec: boolsect_exec::PytestSpec = crate::convert::keywords(spec)?;
+        Search::of(py, |cancel| spec.start(cancel))
+    }
+
     /// The names of the variables, and for each choice its name, first variable and values.
     #[expect(clippy::type_complexity, reason = "it is a tuple for Python to unpack")]
     fn knobs(&self, py: Python) -> PyResult<(Py<PyList>, Vec<(String, usize, Vec<String>)>)> {
@@ -76,6 +88,11 @@ impl Search {
             let names = Python::attach(|py| PyList::new(py, names).map(Bound::unbind));
             Ok(names.map(|names| (names, choices.collect())))
         })?
+    }
+
+    /// Whether the knobs come from a source, and so change from one stage to the next.
+    fn has_stages(&self, py: Python) -> PyResult<bool> {
+        self.with(py, |state| Ok(state.session.stage().is_some()))
     }
 
     fn has_command(&self, py: Python) -> PyResult<bool> {
