@@ -131,19 +131,20 @@ impl<'a> Chain<'a> {
         let torn = |length: usize| {
             length > 0 && changes.hint(self.order[length - 1].max(self.order[length])).tied
         };
+        let hiding = if side.mixtures.noise.is_steady() { 0.0 } else { side.hiding(1) };
         let mut cuts = Vec::new();
         for (&from, &to) in bounds.iter().tuple_windows() {
             let below = from.checked_sub(1).map_or(0.0, |length| posterior.up_to(length));
             let mass = posterior.up_to(to - 1) - below;
             let share = |length| (posterior.up_to(length) - below) / mass;
             // A hit is surer than a miss, so under noise it pays to aim a little higher.
-            let median = first(from..to - 1, |length| share(length) >= 0.5 + side.hiding(1) / 7.0);
+            let median = first(from..to - 1, |length| share(length) >= 0.5 + hiding / 7.0);
             let whole = |&length: &usize| !torn(length);
             let near = [(from..median).rfind(whole), (median..to - 1).find(whole)];
             let lengths = (median.saturating_sub(1)..=median).chain(near.into_iter().flatten());
             for length in lengths.filter(|length| (from..to - 1).contains(length)) {
                 let tells = if torn(length) { TORN_TELLS } else { 1.0 };
-                cuts.push((mass * tells * information(share(length), side.hiding(1)), length));
+                cuts.push((mass * tells * information(share(length), hiding), length));
             }
         }
         let best = cuts.into_iter().max_by(|a, b| a.0.total_cmp(&b.0));

@@ -11,7 +11,7 @@ use crate::explain::options::Worse;
 /// The standard errors on each side of a 95% interval, with a margin for noise that is estimated too.
 const INTERVAL: f64 = 2.2;
 
-/// What some settings do to the number, on top of any other effect that holds.
+/// What some settings do to the number of the passing end, beyond the effects of any part of them.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Effect {
