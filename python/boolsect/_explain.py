@@ -69,6 +69,8 @@ def resume(
     return search.run(fails, executor, jobs=jobs, progress=progress)
 
 
-def dry_run(fails: Fails | Command, knobs: Names | None = None, **options: Unpack[Options]) -> DryRun:
+def dry_run(
+    fails: Fails | Command, knobs: Names | None = None, **options: Unpack[Options]
+) -> DryRun:
     """The first run of `explain` and the number to expect. It runs nothing."""
     return DryRun(setup(knobs, fails if isinstance(fails, Command) else None, options).dry_run())

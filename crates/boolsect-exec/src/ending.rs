@@ -96,7 +96,7 @@ pub struct Failure {
 
 impl Observation {
     pub(crate) fn said(Said { outcome, symptom, value }: Said, seconds: f32) -> Observation {
-        let line = |text| vec![ErrorLine { text, test: String::new(), at: String::new() }];
+        let line = |text| vec![ErrorLine { text, ..ErrorLine::default() }];
         Observation {
             ending: Ending::Said(outcome),
             matched: false,

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use boolsect::explain::{Cause, Outcome, Run, Status};
+use boolsect::explain::{Cause, Condition, Outcome, Run, Setting, Status};
 use boolsect::logic::Assignment;
 use itertools::Itertools;
 use serde::Serialize;
@@ -91,6 +91,12 @@ impl Session {
         if !matches!(report.status, Status::Explained) {
             let culprits = report.culprits.into_iter();
             shown.extend(culprits.map(|c| (c.when, Some(c.reproduced_by), c.passes_when_gone)));
+        }
+        // A large count has no cause of its own to run, but any failure shows it.
+        if let Some(count) = report.threshold.filter(|_| shown.is_empty()) {
+            let conditions =
+                vec![Condition { knob: count.to_string(), setting: Setting::Switch(true) }];
+            shown.push((Cause { conditions, term: Default::default() }, None, 2));
         }
         for (cause, run, passes_when_gone) in
             shown.into_iter().unique_by(|(cause, ..)| cause.clone())

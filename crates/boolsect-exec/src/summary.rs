@@ -12,7 +12,7 @@ use serde::Serialize;
 use crate::{Answer, Ending, Record, Session, quote};
 
 /// A longer line goes into a script, as a terminal would bury the answer under it.
-const LONGEST_LINE: usize = 500;
+pub(crate) const LONGEST_LINE: usize = 500;
 
 /// The answer of a [`Session`].
 #[derive(Clone, Debug, PartialEq, Serialize)]

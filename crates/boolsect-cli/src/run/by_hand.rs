@@ -106,7 +106,9 @@ impl Person<'_> {
         loop {
             note(if measures { NUMBER_PROMPT } else { PROMPT });
             return Ok(match self.line().as_deref() {
-                Some(line) if measures && let Ok(value) = line.parse() => Reply::Number(value),
+                Some(line) if measures && let Ok(value @ 0.0..f64::INFINITY) = line.parse() => {
+                    Reply::Number(value)
+                }
                 Some("p" | "pass" | "f" | "fail") if measures => continue,
                 Some("p" | "pass") => Reply::Said(Outcome::Pass),
                 Some("f" | "fail") => Reply::Said(Outcome::Fail),

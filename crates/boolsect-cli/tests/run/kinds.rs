@@ -15,6 +15,9 @@ fn ten_thousand_values_get_their_exact_thresholds() {
     assert!(project.started().len() < 220, "{ran:?}");
     let values = project.run("show --json").formula()[0]["n"].as_array().unwrap().clone();
     assert_eq!((values.len(), &values[0], &values[2905]), (2906, &json!("4097"), &json!("7002")));
+    let alone =
+        project.run("run --json --ordered n=1..99 -- sh -c '[ ${1#n=} -lt 90 ]' sh {}").json();
+    assert_eq!((&alone["status"], &alone["proved"]), (&json!("explained"), &json!(false)));
     project.run("run --ordered n=9..1 -- true {}").assert_refused("least number first");
 }
 
@@ -29,7 +32,9 @@ fn two_orders_give_the_pair_whose_order_matters_even_across_a_resume() {
     assert_eq!((stopped.code, &project.started()[0][..]), (Some(1), "d g a h c b f e"));
     let ran = project.run("resume --max-runs 50");
     assert!(
-        ran.stdout.starts_with("Fails when: g comes before c\n\nFix: put g last (passed"),
+        ran.stdout.starts_with(
+            "Fails when: g comes before c\n    sh box.sh g a b c d e f h\n\nFix: put g last (passed"
+        ),
         "{ran:?}"
     );
     assert_eq!(project.run("show --json").json()["order"], json!([["g", "c"]]));

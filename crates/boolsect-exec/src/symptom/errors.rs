@@ -10,7 +10,7 @@ const MOST_ERRORS: usize = 20;
 const LONGEST_LINE: usize = 300;
 
 /// One error in a run's output.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ErrorLine {
     /// What went wrong.
     pub text: String,
@@ -20,6 +20,9 @@ pub struct ErrorLine {
     /// The statement or function at which it went wrong, if that was printed.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub at: String,
+    /// Any other error that was printed: the cause of this one, or one that was survived.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub beside: String,
 }
 
 /// Which of a format's matches count. A program may log errors that it survives, so its last is the
@@ -29,6 +32,8 @@ enum Keep {
     All,
     First,
     Last,
+    /// The first, of a build. A crash may follow it, and then either may be what matters.
+    Build,
 }
 
 /// The first format with a match is the one that is read, as a test runner's output holds
@@ -43,7 +48,7 @@ const FORMATS: &[(Keep, &str)] = &[
     // pytest, with tracebacks and without.
     (
         Keep::All,
-        r"^_+ (?<test>\S*\w\S*|ERROR .+) _+\n(?:(?:[^_\n].*|_ _ .*)?\n)*?E +(?<text>\S.*)$",
+        r"^_+ (?<test>\S*\w\S*|ERROR .+) _+\n(?:(?:> +(?<at>.*)|[^_\n].*|_ _ .*)?\n)*?E +(?<text>\S.*)$",
     ),
     (Keep::All, r"^(?:FAILED|ERROR) (?<test>\S+\.py\S*)(?: - (?<text>.*))?$"),
     // unittest.
@@ -72,15 +77,15 @@ const FORMATS: &[(Keep, &str)] = &[
     (Keep::All, r"^(?<test>\S+ > .*) FAILED\n +(?<text>\S+)"),
     (Keep::All, r"^\d+\) (?<test>\w+)\(.*\n(?<text>[\w.]+(?:Error|Exception|Failure)\b.*)$"),
     // Compilers and linkers.
-    (Keep::First, r"^(?<text>error(?:\[\w+\])?: .*)\n *--> "),
+    (Keep::Build, r"^(?<text>error(?:\[\w+\])?: .*)\n *--> "),
     (
-        Keep::First,
+        Keep::Build,
         r"^\S+?(?::\d+(?::\d+)?:|\(\d+,\d+\):|:\d+:\d+ -) (?<text>(?:fatal )?error(?: \w+)?: .*)$(?:\n.*\n.*\n +symbol: +(?<more>.*))?",
     ),
-    (Keep::First, r"^\[ERROR\] \S+:\[\d+,\d+\] (?<text>.*)$(?:\n.* symbol: +(?<more>.*))?"),
-    (Keep::First, r"^\S+\.go:\d+:\d+: (?<text>.*)$"),
+    (Keep::Build, r"^\[ERROR\] \S+:\[\d+,\d+\] (?<text>.*)$(?:\n.* symbol: +(?<more>.*))?"),
+    (Keep::Build, r"^\S+\.go:\d+:\d+: (?<text>.*)$"),
     (
-        Keep::First,
+        Keep::Build,
         r"(?<text>(?:undefined reference to|multiple definition of|undefined symbol:) [^;\n]*)",
     ),
     // Python's tracebacks.
@@ -99,6 +104,11 @@ const FORMATS: &[(Keep, &str)] = &[
     (Keep::First, r"^(?<text>(?:\S+: )*?(?i:error|fatal|fail(?:ed|ure)?|panic)(?:\[\w+\])?: .*)$"),
     // A server's log, after the time and the process.
     (Keep::Last, r"\b(?<text>(?:FATAL|PANIC|CRITICAL)\b.*)$"),
+    // The `program: message` of Unix tools.
+    (
+        Keep::First,
+        r"^(?<text>[a-z/.][\w/.-]*: .*\b(?i:cannot|can't|unable|no such|not found|denied|invalid|unrecognized|unknown|illegal|missing|unexpected|incompatible|failed)\b.*)$",
+    ),
 ];
 
 type Compile = Box<dyn Fn() -> Regex + Send + Sync>;
@@ -122,27 +132,47 @@ pub(crate) fn errors(output: &[u8]) -> Vec<ErrorLine> {
     if output.trim_ascii().is_empty() {
         return Vec::new();
     }
-    static COLOURS: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\x1b\[[0-9;]*[A-Za-z]|\r").expect("it is valid"));
+    // Colours, and the margin of Python's groups of exceptions.
+    static DECORATION: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?m)\x1b\[[0-9;]*[A-Za-z]|\r|^(?:  )+\| ").expect("it is valid")
+    });
     let output = String::from_utf8_lossy(output);
-    let output = COLOURS.replace_all(&output, "");
+    let output = DECORATION.replace_all(&output, "");
     let read = |(&(keep, _), format): (&(Keep, &str), &LazyLock<Regex, _>)| {
         let found = format.captures_iter(&output).map(|found| line(&found));
         let found = match keep {
             Keep::All => found.unique().take(MOST_ERRORS).collect_vec(),
-            Keep::First => found.take(1).collect(),
+            Keep::First | Keep::Build => found.take(1).collect(),
             Keep::Last => found.last().into_iter().collect(),
         };
-        (!found.is_empty()).then_some(found)
+        (!found.is_empty()).then_some((keep, found))
     };
-    FORMATS.iter().zip(COMPILED.iter()).find_map(read).unwrap_or_default()
+    let mut formats = FORMATS.iter().zip(COMPILED.iter());
+    let Some((keep, mut found)) = formats.find_map(read) else { return Vec::new() };
+    let mut crashes = formats.filter(|((keep, _), _)| matches!(keep, Keep::Last));
+    if matches!(keep, Keep::Build)
+        && let Some((_, crash)) = crashes.find_map(read)
+        && !crash[0].text.contains(&found[0].text)
+    {
+        // A script that only says that its compiler failed adds nothing to show.
+        let wraps =
+            ["CalledProcessError", "Command failed"].iter().any(|w| crash[0].text.contains(w));
+        let [shown, other] = if wraps { [&found[0], &crash[0]] } else { [&crash[0], &found[0]] };
+        found = vec![ErrorLine { beside: other.text.clone(), ..shown.clone() }];
+    }
+    found
 }
 
 fn line(found: &Captures) -> ErrorLine {
     let group = |name| found.name(name).map_or("", |group| group.as_str().trim());
     let short = |text: &str| text.trim().chars().take(LONGEST_LINE).collect();
     let text = format!("{} {}", group("text"), group("more"));
-    ErrorLine { text: short(&text), test: short(group("test")), at: short(group("at")) }
+    ErrorLine {
+        text: short(&text),
+        test: short(group("test")),
+        at: short(group("at")),
+        beside: String::new(),
+    }
 }
 
 impl ErrorLine {

@@ -72,3 +72,35 @@ fn names_tell_errors_apart_but_knobs_and_compared_values_do_not() {
     assert_ne!(asserting("left", "one"), asserting("right", "one"));
     assert_eq!(kind("compiling a\nrunning b\n"), kind(""));
 }
+
+#[test]
+fn errors_that_differ_in_one_telling_detail_are_not_alike() {
+    let crash = |error: &str| {
+        format!(
+            "Traceback (most recent call last):\n  File \"a.py\", line 1, in f\n    g()\n{error}\n"
+        )
+    };
+    let grouped = |error: &str| {
+        crash(error).lines().map(|line| format!("    | {line}\n")).collect::<String>()
+    };
+    let survived = |error: &str| format!("app.c:1:1: error: of no account\n{}", crash(error));
+    let in_test =
+        |statement: &str| format!("___ test_a ___\n\n>   {statement}\nE   assert 1 == 2\n");
+    for [one, other] in [
+        ["KeyError: 'a'", "NameError: b"].map(grouped),
+        ["KeyError: 'a'", "NameError: b"].map(survived),
+        ["OSError: no '/etc/app/a.yaml'", "OSError: no '/etc/app/b.csv'"].map(crash),
+        ["HTTPError: HTTP Error 404", "HTTPError: HTTP Error 500"].map(crash),
+        ["assert left == 2", "assert right == 2"].map(in_test),
+        ["a.c:1:2: error: expected ')' before ';'", "a.c:1:2: error: expected ';' before '}'"]
+            .map(String::from),
+        ["tar: x: Cannot stat: No such file", "tar: invalid option -- 'Q'"].map(String::from),
+    ] {
+        assert_ne!(kind(&one), kind(&other), "{one}");
+    }
+    assert_eq!(errors(survived("KeyError: 'a'").as_bytes())[0].text, "KeyError: 'a'");
+    assert_eq!(
+        kind("error: 1 row differs in /tmp/tmpab/x1.db"),
+        kind("error: 2 rows differ in /tmp/tmpcd/y2.db")
+    );
+}

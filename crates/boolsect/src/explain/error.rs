@@ -39,7 +39,7 @@ pub enum Error {
     #[error("searching between configurations needs a failing and a passing one that differ")]
     NothingBetween,
     #[error(
-        "the failing and the passing configuration are the same, so there is nothing to isolate"
+        "the failing and the passing configuration are the same, so there is nothing to isolate; unless given, they are everything on and everything off"
     )]
     NoChanges,
     #[error("the confidence must be from 0.5 to 0.9999, not {0}")]

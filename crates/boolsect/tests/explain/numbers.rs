@@ -1,7 +1,11 @@
 //! A number as the outcome, with noise, outliers and drift.
 
 use boolsect::Random;
-use boolsect::explain::{Options, Outcome, Report, Search, Status, Step, Until, Worse};
+use boolsect::explain::{
+    Choice, Options, Outcome, Report, Search, Space, Status, Step, Until, Worse,
+};
+use boolsect::logic::Assignment;
+use itertools::Itertools;
 use rand::RngExt;
 
 use crate::{random, switches};
@@ -96,4 +100,41 @@ fn an_exact_number_of_which_less_is_worse_gets_exact_factors_and_a_fix() {
     );
     let wrong_way = timed(effects, [0.0; 2], Options::default(), &mut random(1));
     assert!(wrong_way.stopped.is_some_and(|text| text.contains("the better of the two")));
+}
+
+#[test]
+fn costs_that_add_ties_two_thresholds_and_zeros_get_their_true_effects() {
+    let effects = |space: Space, number: &dyn Fn(&Assignment) -> usize| {
+        let mut search =
+            Search::new(space, Options { metric: Some(Worse::More), ..Options::default() })
+                .unwrap();
+        while let Step::Run(trial) = search.ask() {
+            search.tell(trial.number, Outcome::Pass).unwrap();
+            search.measure(trial.number, number(&trial.configuration) as f64).unwrap();
+        }
+        let report = search.report();
+        assert!(report.status == Status::Explained && report.runs < 100, "{report}");
+        report
+            .effects
+            .iter()
+            .map(|effect| format!("{} {}", effect.when, effect.size()))
+            .sorted()
+            .join(", ")
+    };
+    let on = |x: &Assignment, knobs: &[usize]| usize::from(knobs.iter().all(|&knob| x.get(knob)));
+    let adding = |x: &Assignment| 100 + 50 * (on(x, &[0]) + on(x, &[2]) + on(x, &[5]));
+    assert_eq!(effects(switches(8), &adding), "k0 ×1.50, k2 ×1.50, k5 ×1.50");
+    assert_eq!(effects(switches(8), &|x| 100 + 10 * x.count_ones()).matches("×1.10").count(), 8);
+    let doubling = |x: &Assignment| 100 << (on(x, &[2]) + on(x, &[4, 6]) + on(x, &[7]));
+    assert_eq!(effects(switches(8), &doubling), "k2 ×2.00, k4 & k6 ×2.00, k7 ×2.00");
+    assert_eq!(effects(switches(8), &|x| 5 * on(x, &[3])), "k3 ×6.00");
+
+    let choice = Choice { name: "v".into(), values: (0..100).map(|v| v.to_string()).collect() };
+    let mut versions = Space::with_choices::<String>([], vec![choice]).unwrap();
+    versions.order("v").unwrap();
+    let stepping = |x: &Assignment| {
+        [100, 130, 390]
+            [x.ones().map(|v| usize::from(v >= 37) + usize::from(v >= 80)).sum::<usize>()]
+    };
+    assert_eq!(effects(versions, &stepping), "v >= 37 ×1.30, v >= 80 ×3.00");
 }

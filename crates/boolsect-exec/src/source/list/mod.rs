@@ -65,9 +65,9 @@ impl Stages for List {
         })
     }
 
-    fn answer(&self, stages: &[Searched], _: &Context) -> Result<Answer, Error> {
+    fn answer(&self, stages: &[Searched], context: &Context) -> Result<Answer, Error> {
         Ok(match &self.constraints.reorder {
-            Some(_) => order::answer(stages),
+            Some(_) => order::answer(stages, context.command),
             None => thresholds::answer(self, stages),
         })
     }

@@ -13,7 +13,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{List, Meaning};
 use crate::source::{Answer, Block, Layout, Searched, Stage};
-use crate::{Constraints, Goal};
+use crate::summary::LONGEST_LINE;
+use crate::{BlackBox, Constraints, Goal};
 
 const PLACE: &str = "place";
 
@@ -158,12 +159,13 @@ fn later(searched: &Searched) -> Vec<String> {
     values.iter().filter_map(|value| Some(value.split_once("before ")?.1.to_owned())).collect()
 }
 
-pub fn answer(stages: &[Searched]) -> Answer {
+pub fn answer(stages: &[Searched], command: &BlackBox) -> Answer {
     let Some(moves) = stages.iter().rfind(|searched| slid(searched).is_none()) else {
         return Answer::default();
     };
     let (mut report, mut lead, mut order) = (moves.report.clone(), Vec::new(), Vec::new());
-    let Layout::List(Meaning::Order(Arrangement::Moved { failing, passing })) = &moves.stage.layout
+    let Layout::List(Meaning::Order(moved @ Arrangement::Moved { failing, passing })) =
+        &moves.stage.layout
     else {
         return Answer::default();
     };
@@ -198,13 +200,22 @@ pub fn answer(stages: &[Searched]) -> Answer {
             lead.push(Block::Text(format!("Needs, as in the failing order: {needs}")));
         }
         lead.extend(culprit.symptom.clone().map(Block::Error));
+        let run = moves.runs.iter().find(|run| run.number == culprit.reproduced_by);
+        let view = run.and_then(|run| moved.view(moves.space, &run.configuration));
+        let line = view.map(|(space, x)| command.job(&space, &x).shell_line());
+        lead.extend(
+            line.filter(|line| {
+                (1..=LONGEST_LINE).contains(&line.len()) && !command.template.args.is_empty()
+            })
+            .map(Block::Paste),
+        );
     }
     if let Some(fix) = report.fixes.first() {
         let (moved, others): (Vec<_>, Vec<_>) =
             fix.changes.conditions.iter().partition(|c| is_moved(&c.knob));
         let moved = passing.iter().filter(|knob| moved.iter().any(|c| c.knob == **knob)).join(", ");
         let moved = (!moved.is_empty()).then(|| format!("put {moved} last"));
-        let changes = moved.into_iter().chain(others.iter().map(|c| format!("set {c}"))).join("; ");
+        let changes = moved.into_iter().chain(others.iter().map(|c| c.as_change())).join("; ");
         let run = fix.confirmed_by.unwrap_or_default();
         lead.push(Block::Heading(format!("Fix: {changes} (passed in run {run})")));
     }

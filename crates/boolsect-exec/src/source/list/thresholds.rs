@@ -210,6 +210,10 @@ pub fn answer(list: &List, stages: &[Searched]) -> Answer {
             list.choices.iter().zip(&last.stage.choices).filter(|(all, coarse)| all != coarse)
         {
             let (name, tried) = (&all.name, coarse.values.len());
+            if std::mem::take(&mut report.proved) {
+                report.checked =
+                    vec!["Every configuration of the values that were checked was run.".into()];
+            }
             report.not_checked.insert(0, format!("Single values of {name}, or short stretches, between the {tried} on which the formula was checked."));
         }
     }

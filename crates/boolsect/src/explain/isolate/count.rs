@@ -12,7 +12,7 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use super::side::{Need, Side, minus, set_of, union};
 use crate::explain::run::Outcome;
 use crate::explain::tuning::*;
-use crate::logic::Assignment;
+use crate::logic::{Assignment, Dnf, Term};
 
 /// It fails with `at_least` of the changes `of`.
 #[derive(Clone)]
@@ -25,21 +25,33 @@ pub struct Count {
     pub each_shown: bool,
 }
 
+/// What the runs say of a count.
+#[derive(Clone, Default)]
+pub enum Counted {
+    #[default]
+    No,
+    /// There seems to be one of few sets: this formula, whose own checks claim more.
+    Few(Dnf),
+    Many(Count),
+}
+
 /// Why a search for a count does not go on.
 enum Stop {
     Need(Need),
     Refuted,
+    Few(Dnf),
 }
 
-/// The count that explains every run, or `None` if it is none, or one of few sets.
-pub fn count(causing: &Side) -> Result<Option<Count>, Need> {
+/// The count that explains every run, if one does.
+pub fn count(causing: &Side) -> Result<Counted, Need> {
     let changes = causing.mixtures.changes;
     let plain = causing.mixtures.facts.domain.ruled.is_empty()
         && (0..changes.count()).all(|change| changes.steps(change).len() == 1);
     match plain.then(|| Counter(causing).search()) {
-        Some(Ok(count)) => Ok(Some(count)),
+        Some(Ok(count)) => Ok(Counted::Many(count)),
+        Some(Err(Stop::Few(dnf))) => Ok(Counted::Few(dnf)),
         Some(Err(Stop::Need(need))) => Err(need),
-        Some(Err(Stop::Refuted)) | None => Ok(None),
+        Some(Err(Stop::Refuted)) | None => Ok(Counted::No),
     }
 }
 
@@ -85,10 +97,11 @@ impl Counter<'_> {
             _ => false,
         };
         let is_sure = |set: &&Assignment| !(1.0 - SURE..SURE).contains(&side.sets[*set].fails);
-        if sets.product::<f64>() <= FEW_SETS
-            || side.sets.keys().filter(is_sure).any(|x| is_against(&x))
-        {
+        if side.sets.keys().filter(is_sure).any(|x| is_against(&x)) {
             return Err(Stop::Refuted);
+        } else if sets.product::<f64>() <= FEW_SETS {
+            let settings = of.ones().map(|change| side.mixtures.changes.setting(change));
+            return Err(Stop::Few(settings.combinations(at_least).filter_map(Term::new).collect()));
         }
 
         counted.shuffle(rng);

@@ -7,7 +7,7 @@
 
 use itertools::Itertools;
 
-use super::count::count;
+use super::count::{Counted, count};
 use super::side::{Need, Side, minus, set_of};
 use crate::explain::rerun::entropy;
 use crate::explain::tuning::*;
@@ -29,7 +29,7 @@ pub fn reduce(side: &Side, set: &Assignment, suspects: &mut usize) -> Result<(),
             if knobs == usual
                 && side.may_count()
                 && side.outcome(&minus(&side.all(), &set_of(set, &[last])))? == side.goal
-                && count(side)?.is_some()
+                && matches!(count(side)?, Counted::Many(_))
             {
                 return Err(Need::Counted);
             }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::changes::Changes;
-use super::count::{Count, count};
+use super::count::{Count, Counted, count};
 use super::cut::reduce;
 use super::effects::{Measures, measure};
 use super::minimal::{Minimal, confirm, minimal};
@@ -16,7 +16,7 @@ use crate::explain::options::{Repeatability, Until};
 use crate::explain::rerun::Rate;
 use crate::explain::run::{Outcome, Purpose};
 use crate::explain::tuning::GUESSED_FIXES;
-use crate::logic::Assignment;
+use crate::logic::{Assignment, Dnf};
 
 /// What isolating has shown so far.
 #[derive(Clone, Default)]
@@ -28,6 +28,8 @@ pub struct Findings {
     pub fix: Option<Minimal>,
     /// In place of culprits, if the number of changes is the cause.
     pub count: Option<Count>,
+    /// The formula that a count of few sets seems to be.
+    pub few_sets: Option<Dnf>,
     /// If the outcome is a number.
     pub measures: Option<Measures>,
     /// The least set that is known to fail, while it is being reduced or confirmed.
@@ -88,9 +90,13 @@ fn pursue(aim: Aim, mixtures: &Mixtures) -> (Option<Need>, Findings) {
         Aim::Goal => isolate(mixtures, &mut found),
     };
     let need = match need.err() {
-        Some(Need::Counted) => {
-            count(&Side::new(Outcome::Fail, mixtures)).map(|c| found.count = c).err()
-        }
+        Some(Need::Counted) => count(&Side::new(Outcome::Fail, mixtures))
+            .map(|counted| match counted {
+                Counted::Many(count) => found.count = Some(count),
+                Counted::Few(dnf) => found.few_sets = Some(dnf),
+                Counted::No => {}
+            })
+            .err(),
         need => need,
     };
     found.complete = need.is_none();
@@ -203,6 +209,7 @@ pub(super) fn least(side: &Side, set: &Assignment, suspects: &mut usize) -> Resu
         && tally.is_some_and(|tally| !tally.rows(side.goal).is_empty())
         && let Ok(shown) = minimal(side, set)
     {
+        *suspects = 0;
         return Ok(shown);
     }
     side.make_sure(set)?;
@@ -214,7 +221,9 @@ pub(super) fn least(side: &Side, set: &Assignment, suspects: &mut usize) -> Resu
     match side.outcome(set)? {
         outcome if outcome == side.goal => minimal(side, set),
         Outcome::CannotTell => Err(Need::Stuck(Obstacle::PassingCannotTell)),
-        _ => Err(side.run(set)),
+        miss if side.sets[set].rows(miss).len() < Rate::RARE.tries(0.01) => Err(side.run(set)),
+        _ if side.goal == Outcome::Fail => Err(Need::Stuck(Obstacle::FailingPasses)),
+        _ => Err(Need::Stuck(Obstacle::PassingFails)),
     }
 }
 

@@ -37,6 +37,8 @@ pub struct Scale<'a> {
     drift: f64,
     /// The standard deviation of one run.
     pub noise: f64,
+    /// What is added to each number.
+    pub shift: f64,
 }
 
 #[derive(Default)]
@@ -50,15 +52,16 @@ impl<'a> Scale<'a> {
     pub fn new(changes: &'a Changes, facts: &'a Facts<'a>) -> Scale<'a> {
         let (log, rows) = (facts.log, facts.tried().or(&facts.skipped_by_accident));
         let sign = if facts.options.metric == Some(Worse::Less) { -1.0 } else { 1.0 };
-        // Nothing at all is taken as half of the least that there has been.
-        let positive = rows.rows().filter_map(|row| log[row].value).filter(|&value| value > 0.0);
-        let least = positive.reduce(f64::min).unwrap_or(1.0) / 2.0;
+        // No factor leads from or to nothing, so then a unit is added to every number.
+        let values = || rows.rows().filter_map(|row| log[row].value);
+        let unit = values().filter(|&value| value > 0.0).fold(1.0, f64::min);
+        let shift = if values().any(|value| value == 0.0) { unit } else { 0.0 };
         let mut mixtures = FxHashMap::<_, Measured>::default();
         for row in rows.rows() {
             let Some(applied) = changes.applied(log, row) else { continue };
             let own = mixtures.entry(applied).or_default();
             match log[row].value {
-                Some(value) => own.values.push((row, sign * value.max(least).ln())),
+                Some(value) => own.values.push((row, sign * (value + shift).ln())),
                 None if facts.pending.contains(row) => own.pending += 1,
                 None => own.without += 1,
             }
@@ -79,7 +82,7 @@ impl<'a> Scale<'a> {
         let slope = median(&pairs.map(|[a, b]| (b.1 - a.1) / (b.0 - a.0) as f64).collect_vec());
         let span = baseline.last().map_or(0.0, |&(row, _)| row as f64);
         let drift = if slope.abs() * span > 2.0 * noise { slope } else { 0.0 };
-        Scale { changes, facts, mixtures, baseline, drift, noise }
+        Scale { changes, facts, mixtures, baseline, drift, noise, shift }
     }
 
     /// How much worse than the baseline the run in this row was, if it gave a number.

@@ -109,7 +109,13 @@ impl Strategy {
         if let Some(changes) = counted.as_mut().filter(|_| suspected) {
             changes.follow(facts.log);
             match isolate::next(Aim::Count, changes, facts) {
-                (None, Findings { complete: true, count: None, .. }) => *counted = None,
+                (None, Findings { complete: true, count: None, few_sets, .. }) => {
+                    *counted = None;
+                    if let Some(dnf) = few_sets {
+                        *guesses = Guesses::new(facts);
+                        guesses.fails.start_from(&dnf);
+                    }
+                }
                 (run, _) => return run,
             }
         }

@@ -129,6 +129,7 @@ fn fix(failing: usize, fixed: &Assignment, complete: bool, facts: &Facts) -> Opt
         failing,
         changes: Cause::new(domain, &changes),
         confirmed_by,
+        other_errors: Vec::new(),
     })
 }
 

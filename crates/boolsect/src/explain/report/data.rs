@@ -163,6 +163,10 @@ pub struct Fix {
     pub changes: Cause,
     /// The run in which the changed configuration passed, if it was run.
     pub confirmed_by: Option<usize>,
+    /// The knobs without whose change it fails in another way, each with that error. Such a knob is
+    /// a second bug, or needs one that the fix undoes.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub other_errors: Vec<(String, String)>,
 }
 
 /// Estimates for a black box that does not always end the same way.

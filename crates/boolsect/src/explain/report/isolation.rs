@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::data::{Culprit, Fix, Flakiness, Pair, Report, Status};
 use super::effects::Effect;
-use super::formula::{Cause, Threshold, shown};
+use super::formula::{Cause, Condition, Setting, Threshold, shown};
 use super::scope::outage;
 use super::wording::{list, rough_percent};
 use crate::explain::isolate::{
@@ -115,7 +115,17 @@ impl Scope<'_> {
                 false => knob.vars().filter(outside).map(|var| Lit::new(var, false)).collect(),
             }
         };
-        Cause::new(domain, &Term::new(knobs.iter().flat_map(lits)).unwrap_or_default())
+        let mut cause =
+            Cause::new(domain, &Term::new(knobs.iter().flat_map(lits)).unwrap_or_default());
+        // Nothing was run beyond the failing value, so only the near end is a threshold.
+        for (Condition { setting, .. }, knob) in cause.conditions.iter_mut().zip(knobs) {
+            if let Setting::Range { from_first, before, .. } = setting {
+                let [from, to] =
+                    [&self.changes.passing, &self.changes.failing].map(|x| knob.setting(x).var());
+                if from < to { *before = None } else { *from_first = true }
+            }
+        }
+        cause
     }
 
     fn knobs(&self, set: &Assignment) -> Vec<Knob> {
@@ -209,8 +219,20 @@ impl Scope<'_> {
         let (passes, x) =
             (self.rows(&applied, &self.facts.passed), self.changes.configuration(&applied));
         let settings = Term::new(self.knobs(undone).into_iter().map(|knob| knob.setting(&x)));
+        let otherwise = self.facts.failed.minus(&self.sought());
+        let other_error = |change: usize| {
+            let mut kept = applied.clone();
+            kept.set(change, true);
+            let symptom =
+                self.facts.log[*self.rows(&kept, &otherwise).first()?].symptom.as_ref()?;
+            (!symptom.text.is_empty())
+                .then(|| (self.name(self.changes.knob(change)), symptom.text.clone()))
+        };
+        let others =
+            undone.ones().take(if otherwise.is_empty() { 0 } else { self.facts.table.len() });
         Fix {
             failing: 0,
+            other_errors: others.filter_map(other_error).collect(),
             changes: Cause::new(self.facts.domain, &settings.unwrap_or_default()),
             confirmed_by: passes.first().map(|&row| self.facts.log[row].number),
         }
@@ -242,11 +264,13 @@ impl Scope<'_> {
     fn stopped(&self, obstacle: Obstacle) -> String {
         let Facts { options, passed, .. } = self.facts;
         let end = |given: &[Assignment], kind, default| match given {
-            [] => format!("With everything {default}, it"),
+            [] => format!("With the knobs all {default}, it"),
             _ => format!("The {kind} configuration"),
         };
-        let (failing, passing) =
-            (end(&options.failing, "failing", "on"), end(&options.passing, "passing", "off"));
+        let (failing, passing) = (
+            end(&options.failing, "failing", "on or at their last values"),
+            end(&options.passing, "passing", "off or at their first values"),
+        );
         match obstacle {
             Obstacle::FailingCannotTell if options.metric.is_some() => {
                 format!("{failing} gives no number.")
@@ -291,10 +315,15 @@ impl Scope<'_> {
                 at_least - 1
             )];
         }
-        if let Some(Measures { noise, .. }) = measures {
+        if let Some(Measures { noise, shift, .. }) = measures {
+            let plus = if *shift > 0.0 {
+                format!(" Some runs gave 0, so the factors are of the number plus {shift}.")
+            } else {
+                String::new()
+            };
             let noise = rough_percent(noise.exp_m1());
             return vec![format!(
-                "Each size is against runs of the passing end at about the same time. One run varies by {noise}."
+                "Each size is against runs of the passing end at about the same time. One run varies by {noise}.{plus}"
             )];
         }
         let repeated = self.facts.options.may_repeat() || self.facts.flaky;
@@ -321,12 +350,13 @@ impl Scope<'_> {
             (self.found, self.facts);
         let mut lines = Vec::new();
         let narrowed = |set: &&Assignment| (1..self.changes.count()).contains(&set.count_ones());
-        if let Some(set) = narrowed_to.as_ref().filter(narrowed).filter(|_| obstacle.is_none()) {
+        if let Some(set) =
+            narrowed_to.as_ref().filter(narrowed).filter(|_| obstacle.is_none() && !complete)
+        {
             let names =
                 self.knobs(set).into_iter().map(|knob| shown(&self.name(knob))).collect_vec();
-            let count = counted(names.len(), "change");
             lines.push(format!(
-                "Which of the {count} that failed last are to blame: {}",
+                "What is to blame among the least changes that have failed: {}",
                 list(names.iter())
             ));
         }
@@ -343,7 +373,7 @@ impl Scope<'_> {
             _ if self.found.count.is_some() => {
                 Some("Other causes and exceptions, beyond those runs.".into())
             }
-            _ if rest.is_some() => rest.filter(|rest| rest.size != 0.0).map(|rest| {
+            _ if rest.is_some() => rest.filter(|rest| rest.size.abs() > 1e-6).map(|rest| {
                 let rest = self.effect(Cause::new(facts.domain, &Term::default()), rest);
                 format!("Smaller effects, which together come to {}.", rest.size())
             }),

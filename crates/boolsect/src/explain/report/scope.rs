@@ -184,6 +184,13 @@ impl Scope<'_> {
             ),
         );
         note(
+            covered && owed.excused > 0.0,
+            format!(
+                "{} of the checks, whose settings were tried and could not tell.",
+                rough_percent(owed.excused).replace("under", "Under")
+            ),
+        );
+        note(
             covered,
             format!(
                 "Wider causes and exceptions; a greater depth looks past {}.",
@@ -196,13 +203,6 @@ impl Scope<'_> {
                 true => "Exceptions in which another cause holds: only a sample of the sets of causes was run together.",
                 false => "Exceptions made of another cause and some further knob.",
             }.into(),
-        );
-        note(
-            covered && owed.excused > 0.0,
-            format!(
-                "{} of the checks, whose settings were tried and could not tell.",
-                rough_percent(owed.excused).replace("under", "Under")
-            ),
         );
         note(
             covered && facts.monotone,

@@ -66,7 +66,9 @@ impl Report {
                 .symptom
                 .iter()
                 .try_for_each(|text| writeln!(to, "  Error: {}", printable(text)))?;
-            fix.iter().filter(|_| only).try_for_each(|fix| writeln!(to, "  Fix:   {fix}"))?;
+            fix.iter()
+                .filter(|_| only)
+                .try_for_each(|fix| write!(to, "  Fix:   {fix}\n{}", fix.others()))?;
             reproduce(culprit.reproduced_by)
                 .iter()
                 .try_for_each(|line| writeln!(to, "  Rerun: {line}"))?;
@@ -74,7 +76,7 @@ impl Report {
         }
         fix.iter()
             .filter(|_| self.culprits.len() > 1)
-            .try_for_each(|fix| writeln!(to, "Fix: {fix}\n"))
+            .try_for_each(|fix| writeln!(to, "Fix: {fix}\n{}", fix.others()))
     }
 
     /// One cause a line, under its symptom, and then the fixes that no culprit has led with.
@@ -256,9 +258,19 @@ impl fmt::Display for Report {
     }
 }
 
+impl Fix {
+    /// A line for each other error that it cures.
+    fn others(&self) -> String {
+        let line = |(knob, error): &(String, String)| {
+            format!("         With {} left as it is: {}\n", shown(knob), printable(error))
+        };
+        self.other_errors.iter().map(line).collect()
+    }
+}
+
 impl fmt::Display for Fix {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let changes = self.changes.conditions.iter().map(change);
+        let changes = self.changes.conditions.iter().map(Condition::as_change);
         let changes = if changes.len() > 3 * LISTED {
             format!("{} changes: {}", changes.len(), list(changes))
         } else {
@@ -319,15 +331,18 @@ pub(super) fn ended(outcome: Outcome) -> &'static str {
     }
 }
 
-fn change(condition: &Condition) -> String {
-    match &condition.setting {
-        &Setting::Switch(on) => {
-            format!("turn {} {}", if on { "on" } else { "off" }, shown(&condition.knob))
+impl Condition {
+    /// What to do to meet it, such as "turn off x".
+    pub fn as_change(&self) -> String {
+        match &self.setting {
+            &Setting::Switch(on) => {
+                format!("turn {} {}", if on { "on" } else { "off" }, shown(&self.knob))
+            }
+            Setting::Range { values, .. } => {
+                format!("set {}", shown(&format!("{}={}", self.knob, values[0])))
+            }
+            Setting::Choice { .. } => format!("set {self}"),
         }
-        Setting::Range { values, .. } => {
-            format!("set {}", shown(&format!("{}={}", condition.knob, values[0])))
-        }
-        Setting::Choice { .. } => format!("set {condition}"),
     }
 }
 
