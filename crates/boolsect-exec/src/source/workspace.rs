@@ -5,7 +5,10 @@ use std::hash::{BuildHasher, RandomState};
 use std::io::ErrorKind;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::{env, io};
+use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::time::Duration;
+use std::{env, io, thread};
 
 use serde::{Deserialize, Serialize};
 
@@ -53,8 +56,21 @@ impl Workspaces {
     }
 
     /// Removes those on this machine. They hold nothing that cannot be made again.
+    ///
+    /// A large checkout takes minutes on a slow disk. The answer does not wait for that, so it is
+    /// left to a process that may outlive this one.
     pub fn remove(&self) {
-        let _ = fs::remove_dir_all(self.root());
+        let waste = Workspaces::new().root();
+        if fs::rename(self.root(), &waste).is_err() {
+            return;
+        }
+        let mut rm = Command::new("rm");
+        rm.arg("-rf").arg(&waste).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        let (done, removed) = mpsc::channel();
+        thread::spawn(move || {
+            done.send(rm.status().map(drop).or_else(|_| fs::remove_dir_all(waste)))
+        });
+        let _ = removed.recv_timeout(Duration::from_secs(1));
     }
 }
 

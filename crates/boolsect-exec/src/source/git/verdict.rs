@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use boolsect::explain::{Culprit, Outcome, Report, Status, Until};
 use itertools::Itertools;
 
-use super::findings::{Bases, Findings, plan_of};
+use super::findings::{Bases, Findings, FirstBad, plan_of};
 use super::layout::Plan;
 use super::repo::{Repo, short};
 use super::{Git, Site};
@@ -33,6 +33,10 @@ pub(super) fn report(git: &Git, stages: &[Searched], found: &Findings, goal: Goa
     report.stopped = match found.stuck {
         _ if report.status.is_success() => None,
         Some(stage) if is_over => why_stuck(git, stage).or(report.stopped),
+        None if is_over && found.rounds.is_empty() && has_no_hunks(git, found) => Some(
+            "It changes no file, so the failure comes from its hash, its message or its tags."
+                .into(),
+        ),
         _ => report.stopped,
     };
     report.flakiness = reports().find_map(|report| report.flakiness);
@@ -112,6 +116,12 @@ fn not_checked(stages: &[Searched], found: &Findings, goal: Goal) -> Vec<String>
         _ => None,
     });
     lines
+}
+
+fn has_no_hunks(git: &Git, found: &Findings) -> bool {
+    let files =
+        |first: &FirstBad| Repo::around(&git.site.top).files(first.before(), &first.fails, false);
+    found.first_bad.as_ref().is_some_and(|first| files(first).is_ok_and(|files| files.is_empty()))
 }
 
 /// What is wrong with the two ends, if that is why a stage has come to nothing.

@@ -159,7 +159,9 @@ fn is_definition(before: &[u8], after: &[u8]) -> bool {
     }
     let among = |list: &str, word: &[u8]| list.split(' ').any(|other| other.as_bytes() == word);
     let (last, after) = (words(before).last(), after.trim_ascii_start());
-    let assigned = last.is_none() && after.starts_with(b"=") && !after.starts_with(b"==");
+    let is_argument = after.trim_ascii_end().ends_with(b",");
+    let assigned =
+        last.is_none() && after.starts_with(b"=") && !after.starts_with(b"==") && !is_argument;
     // As in C, where only a declaration starts with a type in the first column.
     let declared = last.is_some_and(|_| before[0].is_ascii_alphabetic())
         && !before.iter().any(|byte| b"(=.".contains(byte))
