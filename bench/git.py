@@ -4,7 +4,8 @@
     cargo build --release && bench/git.py
 
 The command only notes the time and greps one file, so what is measured is each tool's own work. It
-is counted from the start of the first run on, as boolsect must make a checkout before that.
+is counted from the start of the first run on, as boolsect must make a checkout before that. Set
+TMPDIR to choose the disk.
 """
 
 import argparse
@@ -33,7 +34,9 @@ def make(repo: Path, files: int, commits: int, rng: random.Random) -> None:
 
     script, guilty = [], rng.randrange(1, commits)
     for commit in range(commits):
-        script.append(f"commit refs/heads/main\ncommitter a <a@example.org> {10**9 + commit} +0000\n")
+        script.append(
+            f"commit refs/heads/main\ncommitter a <a@example.org> {10**9 + commit} +0000\n"
+        )
         script.append("data 7\nA step\n")
         changed = rng.sample(range(1, files), 3) if commit else range(files)
         script += [file(number, f"version {commit}") for number in changed]
@@ -59,7 +62,9 @@ def measure(repo: Path, commands: list[list[str]]) -> tuple[float, ...]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--bin", type=Path, default=Path(__file__).parents[1] / "target/release/boolsect")
+    parser.add_argument(
+        "--bin", type=Path, default=Path(__file__).parents[1] / "target/release/boolsect"
+    )
     parser.add_argument("--files", type=int, default=50_000)
     parser.add_argument("--commits", type=int, default=20_000)
     parser.add_argument("--repeats", type=int, default=3)
@@ -81,7 +86,9 @@ def main() -> None:
             for name, commands in tools.items():
                 results[name].append(measure(repo, commands))
                 git(repo, "bisect", "reset")
-    print(f"{'medians':<26}{'runs':>6}{'s before run 1':>16}{'s from run 1':>14}{'CPU s in all':>14}")
+    print(
+        f"{'medians':<26}{'runs':>6}{'s before run 1':>16}{'s from run 1':>14}{'CPU s in all':>14}"
+    )
     for name, rows in results.items():
         runs, before, after, cpu = map(statistics.median, zip(*rows, strict=True))
         print(f"{name:<26}{runs:6.0f}{before:16.1f}{after:14.1f}{cpu:14.1f}")

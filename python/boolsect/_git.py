@@ -47,4 +47,5 @@ def git(
 
 
 def _paths(given: StrPath | Iterable[StrPath]) -> list[str]:
-    return [os.fspath(path) for path in several(given)]
+    paths: list[StrPath] = several(given)
+    return [os.fspath(path) for path in paths]
