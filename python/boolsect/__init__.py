@@ -10,6 +10,7 @@ k7 | k300 & !k42
 from . import _native
 from ._command import Command
 from ._configuration import Configuration
+from ._deps import deps
 from ._explain import dry_run, explain, resume
 from ._explanation import DryRun, Explanation, Progress, Recheck, Run, Trial
 from ._files import files
@@ -47,6 +48,7 @@ __all__ = [
     "Teacher",
     "Trial",
     "closedness",
+    "deps",
     "dims",
     "dry_run",
     "explain",

@@ -120,6 +120,12 @@ class Explanation(Result):
     """Of `pytest`: for each culprit, the shortest command that shows it."""
     tests: int
     tests_run: int
+    packages: list[dict[str, Any]]
+    """Of `deps`: each package to blame, with its `first_bad` and `last_good` releases."""
+    way_back: dict[str, Any] | None
+    """Of `deps`: the `versions` at which to hold packages, and the `line` to type."""
+    way_forward: dict[str, Any] | None
+    """Of `deps`: the same for a further upgrade."""
     search: "Search"
     """For its runs, its page, or to go on."""
 

@@ -45,6 +45,9 @@ pub struct Observation {
     pub value: Option<f64>,
     /// How long it took.
     pub seconds: f32,
+    /// What a source noted while it set the run up, such as why it could not.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub remark: Option<String>,
 }
 
 /// How a run ended, by the word of a person or a function. An [`Outcome`] converts to it, and so
@@ -98,6 +101,7 @@ impl Observation {
     pub(crate) fn said(Said { outcome, symptom, value }: Said, seconds: f32) -> Observation {
         let line = |text| vec![ErrorLine { text, ..ErrorLine::default() }];
         Observation {
+            remark: None,
             ending: Ending::Said(outcome),
             matched: false,
             errors: symptom.map(line),

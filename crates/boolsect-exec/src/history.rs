@@ -8,7 +8,7 @@ use boolsect::logic::Assignment;
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use crate::ending::outcome_name;
+use crate::ending::{CANNOT_TELL, outcome_name};
 use crate::{Ending, Failure, Observation};
 
 /// A finished run, but for its configuration, which the search holds.
@@ -130,8 +130,9 @@ impl Record {
             .value
             .map_or(outcome_name(self.outcome).into(), |value| (value as f32).to_string());
         let matched = if seen.matched { ", pattern seen" } else { "" };
-        let error =
-            seen.error().map(|text| format!(" [{:.100}]", printable(&text))).unwrap_or_default();
+        let refusal = seen.remark.as_ref().filter(|_| seen.ending == Ending::Exit(CANNOT_TELL));
+        let error = seen.error().or_else(|| Some(refusal?.split_whitespace().join(" ")));
+        let error = error.map(|text| format!(" [{:.100}]", printable(&text))).unwrap_or_default();
         match seen.ending {
             Ending::Said(_) => format!("{outcome}{error}"),
             _ => format!("{outcome} ({}{matched}, {:.2} s){error}", seen.ending, seen.seconds),

@@ -20,6 +20,9 @@ use crate::source::{Launch, LayOut, Layout, Workspace, Workspaces};
 use crate::template::{Piece, variable};
 use crate::{Ending, Error, Failure, Observation, Template, symptom, unix};
 
+/// The journal keeps so much of why a mixture could not be set up. The run's log has it all.
+const LONGEST_REMARK: usize = 1000;
+
 /// A command, and how to judge it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BlackBox {
@@ -128,8 +131,15 @@ impl Job {
                 Ok(None) => self.launch(launch, cancel)?,
                 Ok(Some(reason)) => {
                     let (ending, seconds) = (Ending::Exit(CANNOT_TELL), 0.0);
-                    let observation =
-                        Observation { ending, matched: false, errors: None, value: None, seconds };
+                    let remark = Some(reason.chars().take(LONGEST_REMARK).collect());
+                    let observation = Observation {
+                        ending,
+                        matched: false,
+                        errors: None,
+                        value: None,
+                        seconds,
+                        remark,
+                    };
                     return Ok(Some(Finished { observation, output: reason.into_bytes() }));
                 }
             };
@@ -187,7 +197,7 @@ impl Job {
             let value = failure.value(&ending, time, &output);
             let seconds = time.as_millis() as f32 / 1000.0;
             Finished {
-                observation: Observation { ending, matched, errors, value, seconds },
+                observation: Observation { ending, matched, errors, value, seconds, remark: None },
                 output,
             }
         }))

@@ -58,6 +58,7 @@ pub use journal::Folder;
 pub use recheck::{Fate, Recheck, Rechecked};
 pub use session::Session;
 pub use setup::{Clauses, Constraints, DryRun, Settings, Setup};
+pub use source::deps::{Deps, DepsSpec, Installer};
 pub use source::files::{Files, Format};
 pub use source::pytest::Pytest;
 pub use source::{Answer, Git, GitSpec, Source};

@@ -2,6 +2,7 @@
 
 mod args;
 mod by_hand;
+pub mod deps;
 pub mod files;
 pub mod git;
 mod live;

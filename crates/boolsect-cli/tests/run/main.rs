@@ -4,6 +4,7 @@ mod afterwards;
 mod by_hand;
 mod changing;
 mod cleaning;
+mod deps;
 mod failure;
 mod files;
 mod git;

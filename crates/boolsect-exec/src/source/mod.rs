@@ -6,6 +6,7 @@
 //! journal, so that a search can be resumed, and a worker elsewhere can make a run.
 
 mod answer;
+pub(crate) mod deps;
 pub(crate) mod files;
 mod git;
 mod hunks;
@@ -35,6 +36,8 @@ pub(crate) use workspace::{Workspace, Workspaces};
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Source {
+    /// Two lock files.
+    Deps(Box<deps::Deps>),
     /// Two files or two folders.
     Files(files::Files),
     /// Two states of a git repository.
@@ -49,6 +52,7 @@ pub enum Source {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Layout {
+    Deps(Box<deps::Mixing>),
     Files(files::Mixture),
     Git(git::GitLayout),
     List(list::Meaning),
@@ -58,6 +62,7 @@ pub(crate) enum Layout {
 impl Source {
     pub(crate) fn stages(&self) -> &dyn Stages {
         match self {
+            Source::Deps(deps) => &**deps,
             Source::Files(files) => files,
             Source::Git(git) => git,
             Source::List(list) => &**list,
@@ -69,6 +74,7 @@ impl Source {
 impl Layout {
     pub fn get(&self) -> &dyn LayOut {
         match self {
+            Layout::Deps(mixing) => &**mixing,
             Layout::Files(mixture) => mixture,
             Layout::Git(git) => git,
             Layout::List(meaning) => meaning,
@@ -84,6 +90,8 @@ pub(crate) struct Context<'a> {
     pub command: &'a crate::BlackBox,
     /// A private folder beside the journal, for what must last: patches, snapshots.
     pub store: &'a Path,
+    /// For what can be learned only by setting a state up. No run is going while a stage is planned.
+    pub workspaces: &'a Workspaces,
     pub cancel: &'a Cancel,
 }
 

@@ -72,16 +72,15 @@ impl Session {
         cancel: &Cancel,
     ) -> Result<Session, Error> {
         folder.map(Folder::prepare).transpose()?;
+        let (store, workspaces) = (&store(folder)?, Workspaces::new());
         let context =
-            Context { goal, command: &command(&settings), store: &store(folder)?, cancel };
-        let stage = source
-            .stages()
-            .next(&[], &context)?
-            .ok_or(Error::Usage("the two states are the same"))?;
+            Context { goal, command: &command(&settings), store, workspaces: &workspaces, cancel };
+        let first = source.stages().next(&[], &context).inspect_err(|_| workspaces.remove())?;
+        let stage = first.ok_or(Error::Usage("the two states are the same"))?;
         let space = stage.space()?;
         settings.options = stage.options(&settings.options, &space)?;
         let search = settings.search(space, true, cancel)?;
-        let origin = Origin { source, goal, workspaces: Workspaces::new() };
+        let origin = Origin { source, goal, workspaces };
         let journal = match folder {
             Some(folder) => Journal::open(
                 folder.clone(),
@@ -155,7 +154,13 @@ impl Session {
             return Ok(());
         };
         let store = &self.folder()?.store();
-        let context = Context { goal: origin.goal, command, store, cancel: &self.cancel };
+        let context = Context {
+            goal: origin.goal,
+            command,
+            store,
+            workspaces: &origin.workspaces,
+            cancel: &self.cancel,
+        };
         // They only steer, so a search can go on without.
         match origin.source.stages().hints(stage, &context) {
             Ok(Some(hints)) => self.amend(|settings| settings.options.hints = hints),
@@ -237,7 +242,13 @@ impl Session {
         let (store, command) = (&store(self.journal.folder())?, &command(&self.settings));
         ask(
             &stages.collect_vec(),
-            &Context { goal: origin.goal, command, store, cancel: &self.cancel },
+            &Context {
+                goal: origin.goal,
+                command,
+                store,
+                workspaces: &origin.workspaces,
+                cancel: &self.cancel,
+            },
         )
     }
 }

@@ -54,6 +54,12 @@ impl Search {
     }
 
     #[staticmethod]
+    fn deps(py: Python, spec: &Bound<PyAny>) -> PyResult<Search> {
+        let spec: boolsect_exec::DepsSpec = crate::convert::keywords(spec)?;
+        Search::of(py, |cancel| spec.start(cancel))
+    }
+
+    #[staticmethod]
     fn git(py: Python, spec: &Bound<PyAny>) -> PyResult<Search> {
         let spec: boolsect_exec::GitSpec = crate::convert::keywords(spec)?;
         Search::of(py, |cancel| spec.start(cancel))
