@@ -89,8 +89,12 @@ impl LayOut for Sequence {
         // Other tests may fail as they like, so neither pytest's status nor their errors count.
         let test = if status == 1 && !self.brittle { &*self.victims[0] } else { "" };
         let test = super::suite::function(test).rsplit("::").next().unwrap_or_default().to_owned();
-        let line =
-            |text: String| ErrorLine { text: format!("{text:.300}"), test, at: String::new() };
+        let line = |text: String| ErrorLine {
+            text: format!("{text:.300}"),
+            test,
+            at: String::new(),
+            beside: String::new(),
+        };
         (seen.ending, seen.errors) = (Ending::Exit(status), text.map(|text| vec![line(text)]));
         Ok(())
     }
