@@ -8,7 +8,7 @@ from typing import Literal, Unpack
 from . import _native
 from ._command import Command
 from ._explanation import Explanation, Progress
-from ._input import StrPath, several
+from ._input import StrPath
 from ._options import Manner
 from ._source import run_source, source_spec
 from ._workers import DaskClient
@@ -48,6 +48,6 @@ def deps(
         "new": os.fspath(new),
         "python": None if python is None else os.fspath(python),
         "installer": installer,
-        "extras": several(extras),
+        "extras": [extras] if isinstance(extras, str) else list(extras),
     }
     return run_source(_native.Search.deps(spec), executor, jobs, progress)
