@@ -72,6 +72,8 @@ pub const NEEDLESS: f64 = 3.0;
 pub const TORN_TELLS: f64 = 0.2;
 /// A further worker is given a prefix for so many bits, and else runs ahead.
 pub const WORTH_A_WORKER: f64 = 0.02;
+/// So few suspects are each tried alone by several workers: 4.0 rounds for 4.1 (`workers=8`).
+pub const LAST_SUSPECTS: usize = 3;
 /// The most parts that are left out in turn, of a group of changes that no run has told apart.
 pub const MOST_PARTS: usize = 36;
 /// The most values of an ordered knob that are tried in a stretch where none can tell.

@@ -8,7 +8,7 @@
 use itertools::Itertools;
 
 use super::count::{Counted, count};
-use super::side::{Need, Side, minus, set_of};
+use super::side::{Need, Side, minus, set_of, union};
 use crate::explain::rerun::entropy;
 use crate::explain::tuning::*;
 use crate::logic::Assignment;
@@ -120,6 +120,13 @@ impl<'a> Chain<'a> {
         minus(self.set, &set_of(self.set, &self.order[length..self.open]))
     }
 
+    /// If very few changes could be the next, each of them with the kept ones.
+    fn last_suspects(&self) -> Vec<Assignment> {
+        let left =
+            (self.cleared()..self.open).filter(|_| self.open - self.cleared() <= LAST_SUSPECTS);
+        left.map(|place| union(&self.prefix(0), &set_of(self.set, &[self.order[place]]))).collect()
+    }
+
     /// The prefix that tells most, beyond what the pending runs will.
     fn next_run(&self, posterior: &Posterior) -> Need {
         let (side, changes) = (self.side, self.side.mixtures.changes);
@@ -127,6 +134,15 @@ impl<'a> Chain<'a> {
         let bounds = pending.chain([0, self.open + 1]).sorted().dedup().collect_vec();
         if bounds[1] == 1 && bounds.len() > 2 && posterior.up_to(0) > 0.5 {
             return Need::Wait(side.goal, vec![self.prefix(0)]);
+        }
+        // Several workers can try each of the last few suspects, and confirm it, in one round.
+        let mut last =
+            if side.mixtures.facts.is_crowded() { self.last_suspects() } else { Vec::new() };
+        last.retain(|set| side.is_legal(set));
+        if let Some(untried) = last.iter().find(|&set| !side.sets.contains_key(set)) {
+            return side.run(untried);
+        } else if last.iter().any(|set| !side.sets[set].pending.is_empty()) {
+            return Need::Wait(side.goal, last);
         }
         let torn = |length: usize| {
             length > 0 && changes.hint(self.order[length - 1].max(self.order[length])).tied
@@ -150,12 +166,7 @@ impl<'a> Chain<'a> {
         let best = cuts.into_iter().max_by(|a, b| a.0.total_cmp(&b.0));
         let length = match best {
             Some((bits, length)) if bounds.len() == 2 || bits >= WORTH_A_WORKER => length,
-            _ => {
-                let alone =
-                    |place| minus(&self.prefix(place + 1), &set_of(self.set, &self.order[..place]));
-                let left = (self.cleared()..self.open).filter(|_| self.open - self.cleared() <= 4);
-                return Need::Wait(side.goal, left.map(alone).collect());
-            }
+            _ => return Need::Wait(side.goal, self.last_suspects()),
         };
         // Where the constraints or the runs rule a prefix out, the longest one will settle it.
         let open = |set: &Assignment| {

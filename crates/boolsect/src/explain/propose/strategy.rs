@@ -103,9 +103,11 @@ impl Strategy {
             return None;
         }
 
-        // No short formula says that too many knobs are on.
-        let suspected =
-            findings.count.is_some() || guesses.relevant.has_stalled() || is_sorted_by_size(facts);
+        // No short formula says that too many knobs are on. A knob that fails alone rules that out.
+        let suspected = findings.count.is_some()
+            || guesses.relevant.has_stalled()
+                && guesses.agreed().fails.terms.iter().all(|t| t.width() > 1)
+            || is_sorted_by_size(facts);
         if let Some(changes) = counted.as_mut().filter(|_| suspected) {
             changes.follow(facts.log);
             match isolate::next(Aim::Count, changes, facts) {
