@@ -29,7 +29,9 @@ class Inline:
     def size(self) -> int:
         return 1
 
-    def start(self, flags: bytes | list[str], _job: _native.Job | None, reply: _native.Reply) -> None:
+    def start(
+        self, flags: bytes | list[str], _job: _native.Job | None, reply: _native.Reply
+    ) -> None:
         reply.say(self._fails(self._knobs.configuration(flags)))
 
     def expect(self, runs: int) -> None:
@@ -72,7 +74,9 @@ class Pool:
     def _task_of(self, job: _native.Job) -> Callable[[], object]:
         return job
 
-    def start(self, flags: bytes | list[str], job: _native.Job | None, reply: _native.Reply) -> None:
+    def start(
+        self, flags: bytes | list[str], job: _native.Job | None, reply: _native.Reply
+    ) -> None:
         # Dask would answer a repeated task from its cache, and so hide a flaky failure.
         unique = os.urandom(16).hex()
         task: Callable[[], object]

@@ -2,8 +2,9 @@
 
 import random
 
-import boolsect
 import pytest
+
+import boolsect
 
 KNOBS = [f"k{i}" for i in range(100)]
 
