@@ -48,7 +48,41 @@ class Progress:
         return f"{self.runs} run{'s' * (self.runs != 1)}; {self._outlook}{found}"
 
 
-class Explanation(Result):
+class _OfSources:
+    """The attributes that an answer has only where its knobs come from such a source."""
+
+    order: list[list[str]]
+    """Under `reorder`: it fails when the first of a pair comes before the second."""
+    first_bad: list[str]
+    """Of `git`: the first bad commit, or those that no run could tell apart."""
+    merged_by: list[str]
+    commits: list[str]
+    """Of `git`: the commits whose hunks together bring the failure."""
+    cause_base: str | None
+    cause_patch: str | None
+    """The path of a patch that turns a good state bad."""
+    fix_patch: str | None
+    """The path of one that makes the bad state pass."""
+    cause_file: str | None
+    """Of `files`: the path of the good file with only the culprit, or of the shrunk input."""
+    changes: list[dict[str, Any]]
+    """Of `files`: each knob that is named, with its `file`, `key`, `good` and `bad`."""
+    victim: str
+    brittle: bool
+    """Of `pytest`: whether the victim fails alone."""
+    commands: list[str]
+    """Of `pytest`: for each culprit, the shortest command that shows it."""
+    tests: int
+    tests_run: int
+    packages: list[dict[str, Any]]
+    """Of `deps`: each package to blame, with its `first_bad` and `last_good` releases."""
+    way_back: dict[str, Any] | None
+    """Of `deps`: the `versions` at which to hold packages, and the `line` to type."""
+    way_forward: dict[str, Any] | None
+    """Of `deps`: the same for a further upgrade."""
+
+
+class Explanation(Result, _OfSources):
     """The answer of a search. Its attributes are the keys of `boolsect run --json`."""
 
     status: Literal["isolated", "explained", "incomplete", "never-fails", "always-fails"]
@@ -64,8 +98,6 @@ class Explanation(Result):
     """Under `metric`: for each, `when` it holds, its `factor` and that factor's `interval`."""
     gap: dict[str, Any] | None
     """Under `metric`, the same from the passing end to the failing one."""
-    order: list[list[str]]
-    """Under `reorder`: it fails when the first of a pair comes before the second."""
     untestable_when: Formula
     stopped: str | None
     """Why an incomplete search cannot go on as it is, such as a black box that has changed."""
@@ -99,33 +131,6 @@ class Explanation(Result):
     failure_sought: str | None
     other_endings: list[dict[str, Any]]
     journal: str | None
-    first_bad: list[str]
-    """Of `git`: the first bad commit, or those that no run could tell apart."""
-    merged_by: list[str]
-    commits: list[str]
-    """Of `git`: the commits whose hunks together bring the failure."""
-    cause_base: str | None
-    cause_patch: str | None
-    """The path of a patch that turns a good state bad."""
-    fix_patch: str | None
-    """The path of one that makes the bad state pass."""
-    cause_file: str | None
-    """Of `files`: the path of the good file with only the culprit, or of the shrunk input."""
-    changes: list[dict[str, Any]]
-    """Of `files`: each knob that is named, with its `file`, `key`, `good` and `bad`."""
-    victim: str
-    brittle: bool
-    """Of `pytest`: whether the victim fails alone."""
-    commands: list[str]
-    """Of `pytest`: for each culprit, the shortest command that shows it."""
-    tests: int
-    tests_run: int
-    packages: list[dict[str, Any]]
-    """Of `deps`: each package to blame, with its `first_bad` and `last_good` releases."""
-    way_back: dict[str, Any] | None
-    """Of `deps`: the `versions` at which to hold packages, and the `line` to type."""
-    way_forward: dict[str, Any] | None
-    """Of `deps`: the same for a further upgrade."""
     search: "Search"
     """For its runs, its page, or to go on."""
 

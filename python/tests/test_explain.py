@@ -194,7 +194,7 @@ def test_a_variable_that_is_no_knob_is_warned_of():
         ({"jobs": 1025}, boolsect.Error, "1 to 1024"),
         ({"timeout": 3}, TypeError, "give it to Command"),
         ({"fails": ["make", "{}"]}, TypeError, "a function or a Command"),
-        ({"fails": lambda on: "yes"}, TypeError, "not 'yes'"),
+        ({"fails": lambda on: ["yes"]}, TypeError, r"not \['yes'\]"),
     ],
 )
 def test_bad_input_is_refused_by_name(arguments, error, message):

@@ -43,9 +43,11 @@ impl File {
 /// Reads a `dict` of keyword arguments. Any error names the keyword.
 pub fn keywords<T: DeserializeOwned>(given: &Bound<PyAny>) -> PyResult<T> {
     serde_path_to_error::deserialize(&mut Depythonizer::from_object(given)).map_err(|fault| {
-        // The user's keywords are flat, but those of a command and of the effort are grouped here.
+        // The user's keywords are flat, but they are grouped here.
         let path = fault.path().to_string();
-        let keyword = path.trim_start_matches("command.").trim_start_matches("effort.");
+        let groups = ["command.", "sought.", "manner.", "effort."];
+        let keyword =
+            groups.iter().fold(path.as_str(), |path, group| path.trim_start_matches(group));
         let cause = PyErr::from(fault.into_inner());
         let message = format!("{keyword}: {}", cause.value(given.py()));
         match cause.is_instance_of::<PyTypeError>(given.py()) {

@@ -25,7 +25,8 @@ use rand::{RngExt, SeedableRng};
 use serde_json::Value;
 
 /// Too slow for the tests, and here for their thinking time.
-const LARGE: [&str; 5] = [
+const LARGE: [&str; 6] = [
+    "large: signs 500 +,+,+,+,+,+,+,+,+,+,+,+,+,+,+,+,+,+,+,+",
     "large: positive 100000 3",
     "large: positive 1000000 3",
     "large: masked 1000000 2,3",

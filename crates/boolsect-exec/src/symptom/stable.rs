@@ -34,7 +34,8 @@ fn words<'a>(text: &'a str, is_knob: &dyn Fn(&str) -> bool) -> Vec<&'a str> {
         let is_hash = word.len() > 6 && word.chars().all(|c| c.is_ascii_hexdigit());
         let is_code = ["http", "status", "code", "errno", "error"]
             .iter()
-            .any(|w| before.eq_ignore_ascii_case(w));
+            .any(|w| before.eq_ignore_ascii_case(w))
+            && text.contains(&format!("{before} {word}"));
         if !is_hash && (is_code || !word.starts_with(|c: char| c.is_ascii_digit())) {
             // A number that varies takes its plural with it.
             words.push(word.strip_suffix('s').unwrap_or(word));

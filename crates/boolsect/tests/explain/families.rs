@@ -36,7 +36,7 @@ pub const FAMILIES: &[(&str, f64)] = &[
     ("dense: majority 200 5 depth=3", 260.0),
     ("dense: parity 200 4 depth=3", 260.0),
     ("dense: positive 500 12", 180.0),
-    ("dense: signs 500 +,+,+,+,+,+,+,+,+,+,+,+,+,+,+,+,+,+,+,+", 370.0),
+    ("dense: signs 100 +,+,+,+,+,+,+,+", 220.0),
     ("proof: positive 100 2 monotone deterministic", 20.0),
     ("proof: positive 1000 1 monotone deterministic", 15.0),
     ("proof: positive 1000 3 monotone deterministic", 36.5),
