@@ -145,7 +145,7 @@ pub const CELLS_A_CAUSE: usize = 8;
 /// The most sets of causes that are run together: of any causes, and of those that differ in one setting.
 pub const MOST_SETS: usize = 24;
 pub const MOST_LONE_SETS: usize = 64;
-/// Past so many causes, among many knobs or with as many symptoms, each is checked for exceptions of
+/// Past so many causes, of one knob each among many or with as many symptoms, each is checked for exceptions of
 /// one setting only.
 pub const MANY_CAUSES: usize = 6;
 /// Past so many cubes for one kind of error, and so many tuples of one shape, a sample is taken.

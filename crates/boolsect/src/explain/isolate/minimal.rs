@@ -5,6 +5,8 @@ use itertools::Itertools;
 
 use super::changes::Changes;
 use super::side::{Need, Obstacle, Side, minus, set_of, union};
+use crate::explain::rerun::Rate;
+use crate::explain::run::Outcome;
 use crate::explain::tuning::*;
 use crate::logic::Assignment;
 
@@ -143,11 +145,18 @@ pub fn confirm(side: &Side, found: &Minimal) -> Result<(), Need> {
 
     // Among many changes, some innocent ones are absent from any few runs that hid a hit.
     let changes = side.last_steps(&side.all()).len() as f64;
+    // The kinds of noise can explain a rare failure away as strays, so its own rate counts too.
+    let holding = || side.sets.iter().filter(|(x, _)| set.is_below(x)).map(|(_, tally)| tally);
+    let [failed, passed] =
+        [Outcome::Fail, Outcome::Pass].map(|o| holding().map(|tally| tally.rows(o).len()).sum());
+    let is_rare = facts.flaky && side.goal == Outcome::Fail && !side.mixtures.noise.is_steady();
+    let rate = if is_rare { Rate::observed(failed, passed) } else { Rate::ALWAYS };
+    let hiding = |runs| side.hiding(runs).max(rate.hiding().nth(runs).unwrap_or(0.0));
     let doubt = |rest: &Assignment, innocent: usize| {
         let without = side.sets.iter().filter(|(x, _)| rest.is_below(x) && !set.is_below(x));
         let odds = if innocent == groups.len() { NO_KNOB } else { NEEDLESS };
         let runs = without.map(|(x, _)| misses(x).len()).sum();
-        (odds * changes.powi(innocent as i32)).max(1.0) * side.hiding(runs)
+        (odds * changes.powi(innocent as i32)).max(1.0) * hiding(runs)
     };
     for (group, less) in groups.iter().zip(&witnesses) {
         repeat_unless(

@@ -141,7 +141,9 @@ impl<'a> Side<'a> {
         let tries = if accidents { Rate::EVEN } else { Rate::ALWAYS }.glance();
         match () {
             _ if self.has_hit(tally) => Ok(self.goal),
-            _ if tally.tells() => Ok(self.other()),
+            _ if !tally.rows(self.other()).is_empty() => Ok(self.other()),
+            // However unlikely its hit, as under masking, only a run can make it a miss.
+            _ if tally.tells() => Err(self.run(set)),
             _ if tally.untestable.len() >= tries => Ok(Outcome::CannotTell),
             _ => Err(self.run(set)),
         }

@@ -69,7 +69,8 @@ pub struct Plan {
     /// Whether causes of one more setting are looked for too: surely in the pool, and mostly elsewhere.
     pub deeper: bool,
     pub few_knobs: bool,
-    /// Whether there are so many causes among many knobs that each one's checks are cut down.
+    /// Whether there are so many causes that each one's checks are cut down. That is safe only where
+    /// they are single knobs, or told apart by their symptoms: others may be one tangle.
     pub many_causes: bool,
     /// The values of ordered knobs at which they end, or a term of the hypothesis does. Any error made
     /// of thresholds holds at some of these, so only they are combined with other settings.
@@ -108,7 +109,7 @@ impl Plan {
         let all_lone = fails.terms.iter().all(|cause| cause.width() == 1);
         let many_causes = options.deepen
             && fails.terms.len() > MANY_CAUSES
-            && (!few_knobs || facts.symptoms.groups(facts).len() > MANY_CAUSES);
+            && (all_lone && !few_knobs || facts.symptoms.groups(facts).len() > MANY_CAUSES);
         let cures = match () {
             _ if *fails == Dnf::constant(true) => further,
             _ if many_causes => 1,
@@ -294,8 +295,13 @@ impl Lister<'_> {
         let mut cubes = sets.filter_map(with_cube).unique_by(|set| set.1.clone()).collect_vec();
         cubes.shuffle(&mut self.rng);
         cubes.sort_by_key(|set| set.0);
-        let most =
-            |widest| if widest == 1 && !self.plan.many_causes { MOST_LONE_SETS } else { MOST_SETS };
+        let most = |widest| {
+            if widest == 1 && !self.plan.many_causes {
+                MOST_LONE_SETS
+            } else {
+                MOST_SETS.max(lone.len() + 1).min(MOST_LONE_SETS)
+            }
+        };
         let affordable = (0..cubes.len()).take_while(|&i| i < most(cubes[i].0.0)).count();
         self.plan.sampled_sets = affordable < cubes.len();
         for (_, cube) in cubes.into_iter().take(affordable) {
