@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use boolsect::Cancel;
-use boolsect::explain::{Outcome, Repeatability, Search};
+use boolsect::explain::{Outcome, Repeatability, Run, Search};
 use boolsect::logic::Assignment;
 use itertools::Itertools;
 
@@ -112,7 +112,18 @@ impl Session {
             return Ok(false);
         };
         self.cancel.check()?;
-        let next = self.ask_source(|over, context| origin.source.stages().next(over, context))?;
+        // What earlier stages found may rest on failures that hid, so they are made again.
+        let again = self.is_newly_flaky();
+        let next = self.ask_source(|over, context| match over.first().filter(|_| again) {
+            Some(first) => {
+                let names = |run: &Run| {
+                    first.space.settings(&run.configuration).map(str::to_owned).collect()
+                };
+                let known = first.runs.iter().map(|run| (run.number, names(run))).collect();
+                Ok(Some(Stage { known, ..first.stage.clone() }))
+            }
+            None => origin.source.stages().next(over, context),
+        })?;
         let Some(stage) = next else {
             origin.workspaces.remove();
             return Ok(false);
@@ -120,7 +131,7 @@ impl Session {
         let (space, mut settings) = (stage.space()?, self.settings.clone());
         settings.options = stage.options(&settings.options, &space)?;
         settings.options.steady_failures = self.steady_failures(&stage);
-        if self.search.report().flakiness.is_some() {
+        if again || self.search.report().flakiness.is_some() {
             settings.options.repeatability = Repeatability::Flaky;
         }
         let search = settings.search(space, true, &self.cancel)?;
@@ -131,14 +142,19 @@ impl Session {
         self.enter(stage, search, settings, Vec::new()).map(|()| true)
     }
 
+    /// Whether the command has turned out flaky only after some stage was over.
+    fn is_newly_flaky(&self) -> bool {
+        let is_later = |staged: &Staged| {
+            !staged.earlier.is_empty() && !matches!(staged.origin.source, Source::List(_))
+        };
+        self.settings.options.repeatability == Repeatability::Unknown
+            && self.staged.as_ref().is_some_and(is_later)
+            && wavers(&self.search)
+    }
+
     /// The failures so far that `next` does not know of, unless some configuration has also passed.
     fn steady_failures(&self, next: &Stage) -> usize {
         let earlier = self.staged.iter().flat_map(|staged| &staged.earlier);
-        let wavers = |search: &Search| {
-            let verdicts = search.runs().iter().filter(|run| run.outcome != Outcome::CannotTell);
-            let verdicts = verdicts.map(|run| (&run.configuration, run.outcome == Outcome::Fail));
-            !verdicts.unique().map(|(configuration, _)| configuration).all_unique()
-        };
         if earlier.map(|over| &over.search).chain([&self.search]).any(wavers) {
             return 0;
         }
@@ -229,15 +245,22 @@ impl Session {
     ) -> Result<T, Error> {
         let Staged { origin, stage, earlier, .. } = self.staged.as_ref().ok_or(Error::NoCommand)?;
         let earlier = earlier.iter().map(|over| (&over.stage, &over.search, &over.history));
-        let stages = earlier.chain([(stage, &self.search, &self.history)]).map(
-            |(stage, search, history)| Searched {
-                stage,
-                space: search.space(),
-                report: search.report(),
-                runs: search.runs(),
-                records: history.records(),
-            },
-        );
+        let mut stages = earlier.chain([(stage, &self.search, &self.history)]).collect_vec();
+        // A source sees none of the stages that were made again.
+        let is_first =
+            |stage: &Stage| stage.title == stages[0].0.title && stage.layout == stages[0].0.layout;
+        let flaky = stages
+            .iter()
+            .position(|(_, search, _)| search.options().repeatability == Repeatability::Flaky);
+        let is_list = matches!(origin.source, Source::List(_));
+        let start = flaky.filter(|&place| !is_list && is_first(stages[place].0)).unwrap_or(0);
+        let stages = stages.drain(start..).map(|(stage, search, history)| Searched {
+            stage,
+            space: search.space(),
+            report: search.report(),
+            runs: search.runs(),
+            records: history.records(),
+        });
         self.journal.put_back()?;
         let (store, command) = (&store(self.journal.folder())?, &command(&self.settings));
         ask(
@@ -251,6 +274,13 @@ impl Session {
             },
         )
     }
+}
+
+/// Whether some configuration has both failed and passed.
+fn wavers(search: &Search) -> bool {
+    let verdicts = search.runs().iter().filter(|run| run.outcome != Outcome::CannotTell);
+    let verdicts = verdicts.map(|run| (&run.configuration, run.outcome == Outcome::Fail));
+    !verdicts.unique().map(|(configuration, _)| configuration).all_unique()
 }
 
 /// The folder for what a source must keep, from the root, as workers have other current folders.
